@@ -1,0 +1,1 @@
+"""The catalogue. Each file is one family, and is loaded by path."""

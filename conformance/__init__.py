@@ -1,0 +1,1 @@
+"""The suite: thin pytest modules that run the catalogue."""
