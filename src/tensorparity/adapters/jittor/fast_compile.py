@@ -1,0 +1,86 @@
+"""Builds Jittor's CPU kernels with the same flags in a quarter of the time, and shares them between workers.
+
+This leans on the internals of one Jittor version. TENSORPARITY_JITTOR_FAST=0 turns it off.
+"""
+
+from __future__ import annotations
+
+import atexit
+import fcntl
+import hashlib
+import os
+import shlex
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import jittor as jt
+
+from tensorparity.folders import cache_folder
+
+_KNOWN_VERSION = "1.3.11."
+_HEADERS = ("<cmath>", "<algorithm>", "<limits>", '"var.h"', '"op.h"', '"ops/op_register.h"', '"fused_op.h"')
+
+
+def enable() -> bool:
+    """Call right after importing Jittor. Returns whether the fast path is on."""
+    if (
+        os.environ.get("TENSORPARITY_JITTOR_FAST") == "0"
+        or not jt.__version__.startswith(_KNOWN_VERSION)
+        or jt.flags.cc_type != "g++"
+        or jt.has_cuda  # nvcc's kernels bypass the store, and would be lost with the scratch folder
+        or not all(map(shutil.which, ("bash", "sha256sum", "cksum")))
+    ):
+        return False
+    store = cache_folder("jittor", _store_key())
+    header = _precompiled_header(store)
+    # Jittor's one lock would serialise all workers. With a folder each, they need none.
+    parent = os.environ.get("TENSORPARITY_SCRATCH") or cache_folder("scratch")
+    scratch = Path(tempfile.mkdtemp(dir=parent))
+    (scratch / "jit").mkdir()
+    (scratch / "compiled").touch()
+    owner = os.getpid()
+    atexit.register(lambda: os.getpid() == owner and shutil.rmtree(scratch, ignore_errors=True))
+    os.environ["TENSORPARITY_KERNEL_STORE"] = str(store)
+    os.environ["TENSORPARITY_KERNEL_SCRATCH"] = str(scratch)
+    os.environ["TENSORPARITY_KERNEL_PYTHON"] = jt.flags.python_path
+    jt.flags.cc_flags += f' -include "{header}" ' + (" -fuse-ld=gold " if shutil.which("ld.gold") else "")
+    jt.flags.python_path = f'bash "{Path(__file__).with_name("compile_kernel.sh")}"'
+    jt.flags.cache_path = str(scratch)
+    jt.flags.disable_lock = 1
+    return True
+
+
+def kernels_compiled() -> int | None:
+    """How many kernels this process has compiled; None where the fast path, which counts them, is off."""
+    scratch = os.environ.get("TENSORPARITY_KERNEL_SCRATCH")
+    return os.stat(f"{scratch}/compiled").st_size if scratch else None
+
+
+def _store_key() -> str:
+    # -march=native makes the code depend on the CPU; the flags hold the core's path.
+    native = subprocess.run(
+        [jt.flags.cc_path, "-march=native", "-Q", "--help=target"], capture_output=True, check=False
+    ).stdout
+    build = f"{jt.__version__} {jt.flags.cc_path} {jt.flags.cc_flags} {jt.flags.cache_path}"
+    return hashlib.sha256(build.encode() + native).hexdigest()[:16]
+
+
+def _precompiled_header(store: Path) -> Path:
+    header = store / "kernel.h"
+    compiled = store / "kernel.h.gch"
+    with (store / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not compiled.exists():
+            includes = "".join(f"#include {name}\n" for name in _HEADERS)
+            header.write_text("#define JIT 1\n#define JIT_cpu 1\n" + includes)
+            flags = [f for f in shlex.split(jt.flags.cc_flags) if not f.startswith(("-l", "-L", "-shared"))]
+            unfinished = store / "unfinished.gch"
+            unfinished.mkdir(exist_ok=True)
+            # Jittor's assembly pass adds -g, and g++ uses a header only if it was built the same way.
+            for name, debug in (("plain", []), ("debug", ["-g"])):
+                command = [jt.flags.cc_path, "-x", "c++-header", str(header), *flags, *debug]
+                subprocess.run([*command, "-o", str(unfinished / name)], check=True)
+            unfinished.rename(compiled)
+    return header
