@@ -1,1 +1,26 @@
-"""Runs the same PyTorch call in several frameworks, and shows where the answers part."""
+"""Runs the same PyTorch call in several frameworks, and shows where the answers part.
+
+Names are imported on first use: workers and the bridge live in interpreters that have no Hypothesis.
+"""
+
+from __future__ import annotations
+
+import importlib
+from typing import Any
+
+_HOMES = {
+    "case.declaring": "operation scenario",
+    "case.families": "unary binary reduction rearranges shares_memory",
+    "case.specs": "tensor array mask indices constant Domain POSITIVE DIVISOR UNIT PROBABILITY",
+    "case.model": "EXACT ROUNDED SCALED FLOORED promotes_integers numpy_result python_result",
+    "case.values": "FLOATS INTEGERS NUMBERS ALL",
+    "adapters": "Adapter rewrite",
+}
+_HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
+__all__ = list(_HOME_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME_OF:
+        raise AttributeError(f"module 'tensorparity' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"tensorparity.{_HOME_OF[name]}"), name)

@@ -1,4 +1,4 @@
-"""Where tensorparity keeps what it can rebuild."""
+"""Where tensorparity finds its suite, and keeps what it can rebuild."""
 
 from __future__ import annotations
 
@@ -12,3 +12,9 @@ def cache_folder(*parts: str) -> Path:
     folder = Path(os.environ.get("TENSORPARITY_CACHE") or user_cache / "tensorparity", *parts).absolute()
     folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def suite_root() -> Path:
+    """The folder that holds `cases/` and `conformance/`: the package in a wheel, or else the checkout."""
+    package = Path(__file__).parent
+    return package if (package / "cases").is_dir() else package.parents[1]

@@ -1,1 +1,44 @@
-"""Adapters."""
+"""What the suite needs to know of a framework. Importing an adapter never imports its framework."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+Definition = TypeVar("Definition", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class Adapter:
+    """Registered in the entry point group `tensorparity.adapters`, under the framework's name.
+
+    `package` holds `driver.py`, and may hold the folders `rewrites/` and `known/`.
+    """
+
+    package: str
+    install: str  # the cure when the framework is missing
+    pinned: str | None = None  # the version that the known differences were confirmed on
+    renames: Mapping[str, str] = field(default_factory=dict)  # PyTorch's name -> the name in the driver
+    environment: Callable[[str], Mapping[str, str]] = lambda device: {}
+    lacks: Callable[[str], str | None] = lambda device: None  # a missing tool and its cure
+    first_start: str | None = None  # said on screen if the first start is slow
+    speedup: str | None = None  # a module whose `enable()` the worker calls before the driver starts
+    like: str | None = None  # a framework whose rewrites and known differences hold for this one too
+    import_last: bool = False  # in a worker that holds two frameworks
+
+
+def rewrite(*apis: str) -> Callable[[Definition], Definition]:
+    """Mark a function or class as what to write in place of these PyTorch APIs. It takes their arguments."""
+    return lambda definition: definition
+
+
+def pinned_version(distribution: str) -> str | None:
+    """The pin in this package's extras, which is the one place that holds it."""
+    from importlib import metadata
+
+    for requirement in metadata.requires("tensorparity") or ():
+        name, exact, version = requirement.partition(";")[0].strip().partition("==")
+        if exact and name == distribution:
+            return version
+    return None

@@ -1,1 +1,44 @@
 """Jittor."""
+
+from __future__ import annotations
+
+import os
+import shutil
+
+from tensorparity.adapters import Adapter, pinned_version
+from tensorparity.adapters.jittor.renames import RENAMES
+
+
+def environment(device: str) -> dict[str, str]:
+    settings = {
+        "use_mkl": "0",  # else Jittor downloads MKL
+        "use_mpi": "0",
+        "FIX_TORCH_ERROR": "0",  # else it imports PyTorch
+        "cache_name": "tensorparity",  # else the cache is named after the git branch
+        "use_parallel_op_compiler": "0",  # a kernel sets flush-to-zero in whichever thread loads it
+    }
+    if device == "cpu":
+        return settings | {"nvcc_path": ""}  # else it uses any nvcc that it finds, and may download CUDA
+    # Jittor computes on the first card that it can see.
+    card = int(device.partition(":")[2])
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+    cards = [str(card)] if visible is None else visible.split(",")[card : card + 1]
+    return settings | {"CUDA_VISIBLE_DEVICES": "".join(cards)}
+
+
+def lacks(device: str) -> str | None:
+    if shutil.which(os.environ.get("cc_path", "g++")) is None:  # noqa: SIM112 (Jittor's own spelling)
+        return "Jittor needs a C++ compiler: install g++ (on Debian or Ubuntu, `apt install g++ python3-dev`)"
+    return None
+
+
+ADAPTER = Adapter(
+    __name__,
+    install="pip install jittor; it also needs g++ and python3-config",
+    pinned=pinned_version("jittor"),
+    renames=RENAMES,
+    environment=environment,
+    lacks=lacks,
+    speedup=f"{__name__}.fast_compile",
+    first_start="Jittor compiles its core on its first start, which takes about 3 minutes",
+)

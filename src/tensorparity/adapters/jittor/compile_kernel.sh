@@ -38,11 +38,8 @@ if ((status == 0)); then
     cp "$output" "$entry/.$$" && mv -f "$entry/.$$" "$entry/${sum// /-}.so"
     exit 0
 fi
-# An error at a source line is Jittor's answer (an unsupported dtype). Anything else is the machine's.
-if [[ $log =~ :[0-9]+:[0-9]+:\ error: && ! $log =~ fatal\ error|internal\ compiler|No\ space ]]; then
-    printf '%s\n' "$log" >"$entry/.$$" && mv -f "$entry/.$$" "$entry/refused"
-else
-    printf 'tensorparity: the compiler was stopped (status %s)\n' "$status"
-fi
 printf '%s\n' "$log"
+# An error at a source line is Jittor's answer (an unsupported dtype). Anything else is the machine's.
+[[ $log =~ :[0-9]+:[0-9]+:\ error: && ! $log =~ fatal\ error|internal\ compiler|No\ space ]] || exit 2
+printf '%s\n' "$log" >"$entry/.$$" && mv -f "$entry/.$$" "$entry/refused"
 exit 1

@@ -1,0 +1,5 @@
+import sys
+
+from tensorparity.cli import main
+
+sys.exit(main())

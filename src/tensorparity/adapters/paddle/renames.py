@@ -1,0 +1,3 @@
+"""PyTorch names that need only another name here."""
+
+RENAMES: dict[str, str] = {}

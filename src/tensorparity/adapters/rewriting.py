@@ -1,0 +1,73 @@
+"""Reads an adapter's renames and rewrites, without importing them, and applies them to a case."""
+
+from __future__ import annotations
+
+import ast
+import functools
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from tensorparity.adapters.targets import adapter_folder, adapter_for, driver_file
+from tensorparity.case.model import Case
+from tensorparity.case.source import extract, parse_file
+from tensorparity.errors import InputError
+from tensorparity.worker.composing import compose
+from tensorparity.worker.protocol import Program
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    file: Path
+    expression: str  # a name in that file, or for a rename a dotted name that starts with one
+
+    @property
+    def root(self) -> str:
+        return self.expression.partition(".")[0]
+
+    @property
+    def source(self) -> str:
+        """What a porter pastes."""
+        return self.expression if "." in self.expression else extract(self.file, [self.root])
+
+
+@functools.cache
+def rewrites_of(framework: str) -> dict[str, Rewrite]:
+    adapter = adapter_for(framework)
+    table = {api: Rewrite(driver_file(framework), name) for api, name in adapter.renames.items()}
+    for file in sorted((adapter_folder(framework) / "rewrites").glob("*.py")):
+        for definition in parse_file(file).body:
+            for api in _marked_apis(definition):
+                if api in table:
+                    raise InputError(f"{file}:{definition.lineno}: {api} has a rewrite in {table[api].file}")
+                table[api] = Rewrite(file, getattr(definition, "name", ""))
+    return (rewrites_of(adapter.like) if adapter.like else {}) | table
+
+
+@functools.lru_cache(maxsize=8)
+def as_written(case: Case) -> Program:
+    return Program(compose(case.source)[0], (), case.writes, case.lives)
+
+
+@functools.lru_cache(maxsize=8)
+def rewritten(case: Case, framework: str) -> Program | None:
+    table = rewrites_of(framework)
+    source, apis = compose(case.source, table)
+    by_file = defaultdict(list)
+    for api in apis:
+        by_file[table[api].file].append(api)
+    # The rewrites of one file share a namespace, so they can share state, as `backward` and `grad` must.
+    modules = tuple(
+        (extract(file, {table[api].root for api in group}), tuple((a, table[a].expression) for a in group))
+        for file, group in by_file.items()
+    )
+    return Program(source, modules, case.writes, case.lives) if modules else None
+
+
+def _marked_apis(definition: ast.stmt) -> list[str]:
+    return [
+        ast.literal_eval(argument)
+        for decorator in getattr(definition, "decorator_list", [])
+        if isinstance(decorator, ast.Call) and ast.unparse(decorator.func) == "rewrite"
+        for argument in decorator.args
+    ]

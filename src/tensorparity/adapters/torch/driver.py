@@ -1,0 +1,66 @@
+"""How a worker builds, reads and differentiates PyTorch tensors."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+
+MODULE = torch
+FUNCTIONAL = torch.nn.functional
+
+
+def start(device: str) -> dict[str, Any]:
+    facts = {"version": torch.__version__, "vector_unit": torch.backends.cpu.get_cpu_capability()}
+    if device == "cpu":
+        return facts
+    card = torch.device(device).index
+    if card >= torch.cuda.device_count():
+        raise RuntimeError(f"PyTorch {torch.__version__} sees {torch.cuda.device_count()} CUDA cards")
+    torch.cuda.set_device(card)
+    torch.set_default_device(device)
+    torch.backends.cuda.matmul.allow_tf32 = False
+    torch.backends.cudnn.allow_tf32 = False
+    card_facts = {"card": torch.cuda.get_device_name(card), "cards": torch.cuda.device_count()}
+    return facts | card_facts | {"cuda": torch.version.cuda, "tf32": False}
+
+
+def is_tensor(value: Any) -> bool:
+    return isinstance(value, torch.Tensor)
+
+
+def make(array: Any, dtype: str, strided: bool) -> torch.Tensor:
+    if strided:
+        return make(np.stack([array, array], -1), dtype, False)[..., 0].detach()
+    return torch.tensor(np.array(array), dtype=getattr(torch, dtype))
+
+
+def from_numpy(array: Any) -> torch.Tensor:
+    return torch.from_numpy(array)
+
+
+def read(tensor: torch.Tensor) -> Any:
+    return (tensor.float() if tensor.dtype == torch.bfloat16 else tensor).numpy(force=True)
+
+
+def dtype_of(tensor: torch.Tensor) -> str:
+    return str(tensor.dtype).removeprefix("torch.")
+
+
+def device_of(tensor: torch.Tensor) -> str:
+    if tensor.is_cuda:
+        torch.cuda.synchronize(tensor.device)  # so that a kernel's error is laid to the call that made it
+    return str(tensor.device)
+
+
+def gradients(
+    function: Callable[..., list[Any]], inputs: list[Any], weights: Callable[[list[Any]], list[Any]]
+) -> Any:
+    results = function(*[tensor.requires_grad_() for tensor in inputs])
+    tracked = [(results[i], weight) for i, weight in enumerate(weights(results)) if results[i].requires_grad]
+    if not tracked:
+        return [None] * len(inputs)
+    outputs, cotangents = [pair[0] for pair in tracked], [pair[1] for pair in tracked]
+    return torch.autograd.grad(outputs, inputs, cotangents, allow_unused=True)

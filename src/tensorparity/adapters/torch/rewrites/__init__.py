@@ -1,0 +1,1 @@
+"""What to write in place of a PyTorch call. One file for each family of cases."""

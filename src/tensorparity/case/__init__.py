@@ -1,0 +1,1 @@
+"""What a case is, and the inputs that it is run on."""

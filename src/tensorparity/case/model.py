@@ -1,0 +1,112 @@
+"""A case, and the samples that it is run on."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from tensorparity.case.specs import TensorSpec
+from tensorparity.case.values import Tensor, is_inexact
+
+INPUT_CLASSES = (
+    "ordinary",
+    "wide",
+    "non_finite",
+    "subnormal",
+    "ties",
+    "integer_extremes",
+    "empty",
+    "zero_d",
+    "non_contiguous",
+    "long",
+    "invalid",
+)
+ASPECTS = ("value", "dtype", "shape", "gradient", "error", "aliasing", "device")
+NEEDS = ("cpu", "cuda", "two cards")
+
+Structure = Mapping[str, Any]  # input name -> a TensorSpec, or a Python value that is passed as it is
+DtypeRule = str | Callable[[str], str] | None
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    """An error of up to `k * eps * scale` is rounding. docs/judging.md defines the scale."""
+
+    name: str
+    k: float
+    conditioned: bool = False
+    floor: float = 0.0
+
+
+EXACT = Tolerance("exact", 0)
+ROUNDED = Tolerance("rounded", 2)
+SCALED = Tolerance("scaled", 8, conditioned=True)
+FLOORED = Tolerance("floored", 8, conditioned=True, floor=1.0)
+
+
+def promotes_integers(dtype: str) -> str:
+    return dtype if is_inexact(dtype) else "int64"
+
+
+def numpy_result(dtype: str) -> str:
+    return f"numpy.{dtype}"
+
+
+def python_result(dtype: str) -> str:
+    return "python.float" if is_inexact(dtype) else "python.bool" if dtype == "bool" else "python.int"
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    id: str
+    api: str
+    family: str
+    location: str  # file:line
+    kind: str  # "operation" or "scenario"
+    text: str  # what the report shows
+    source: str  # defines `case`, a function of the inputs, in PyTorch's dialect
+    structures: tuple[Structure, ...]  # the first is run on every dtype, the rest on the first dtype
+    invalid: tuple[Structure, ...]
+    dtypes: tuple[str, ...]
+    classes: tuple[str, ...]
+    reference: Callable[..., Any] | None  # None: PyTorch on the CPU in float64 stands in
+    result_dtype: tuple[DtypeRule, ...]
+    tolerance: Tolerance
+    gradient: Tolerance | None
+    check: Callable[..., Any] | None = None  # judges by properties, in place of the reference's values
+    check_source: str = ""
+    spelling_of: str | None = None  # the id of the function that this method spells
+    elementwise: bool = False
+    accumulates: bool = False
+    writes: bool = False
+    aspect: str = "value"  # what a wrong number means here
+    needs: str | None = None
+    lives: str | None = None  # the results' device, where it is not the target's
+    guest: str | None = None  # a second framework that the worker must hold
+
+    def __repr__(self) -> str:
+        return f"<case {self.id}>"
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    input_class: str
+    inputs: Mapping[str, Any]
+    witness_of: str | None = None  # the id of a known difference
+
+    @property
+    def tensors(self) -> dict[str, Tensor]:
+        return {name: value for name, value in self.inputs.items() if isinstance(value, Tensor)}
+
+    @property
+    def size(self) -> int:
+        return sum(value.array.size for value in self.tensors.values())
+
+
+def specs_of(structure: Structure) -> dict[str, TensorSpec]:
+    return {name: value for name, value in structure.items() if isinstance(value, TensorSpec)}
+
+
+def size_names(structure: Structure) -> list[str]:
+    return list(dict.fromkeys(name for spec in specs_of(structure).values() for name in spec.size_names))

@@ -1,0 +1,50 @@
+"""The `tensorparity` command. Each subcommand lives in `commands/`, and is imported only when it is used."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+from importlib import metadata
+
+from tensorparity.errors import InputError, unknown
+
+COMMANDS = {
+    "run": "run the conformance suite; takes pytest's options too",
+    "doctor": "list each target, its version and what it lacks",
+    "merge": "join shards, or runs of different targets, into one report",
+    "draft": "print a known-difference entry for each new finding",
+    "baseline": "store a complete gate run as the baseline, or check a run against it",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    name, *rest = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if name in ("-h", "--help"):
+        listing = "".join(f"\n  {command:<12}{purpose}" for command, purpose in COMMANDS.items())
+        print(f"usage: tensorparity COMMAND [--help] ...\n{listing}")
+        return 0
+    if name == "--version":
+        print(metadata.version("tensorparity"))
+        return 0
+    try:
+        if name not in COMMANDS:
+            raise InputError(unknown("command", name, COMMANDS))
+        command = importlib.import_module(f"tensorparity.commands.{name.replace('-', '_')}")
+        parser = _Parser(f"tensorparity {name}", description=COMMANDS[name], allow_abbrev=False)
+        status: int = command.main(parser, rest)
+    except InputError as error:
+        print(f"tensorparity: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return status
+
+
+class _Parser(argparse.ArgumentParser):
+    def parse_args(self, args: Sequence[str] | None = None, namespace: None = None) -> argparse.Namespace:  # type: ignore[override]
+        options, left_over = self.parse_known_args(args)
+        for word in left_over:
+            raise InputError(unknown("option", word.partition("=")[0], self._option_string_actions))
+        return options

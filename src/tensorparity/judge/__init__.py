@@ -1,0 +1,1 @@
+"""Decides whether what a framework did is right, and whether a known difference explains it."""

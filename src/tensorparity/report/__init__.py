@@ -1,0 +1,1 @@
+"""Turns stored results into tables, pages and scripts. It needs no framework."""

@@ -1,0 +1,85 @@
+"""Writes a stand-alone script for each finding."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import pprint
+import re
+from pathlib import Path
+from typing import Any
+
+from tensorparity.case.source import extract
+from tensorparity.results.record import CaseRecord, Cell, Finding, ItemRecord
+from tensorparity.results.store import Results
+
+REPRO_FOLDER = "repro"
+_PACKAGE = Path(__file__).parents[1]
+
+
+def repro_path(item: ItemRecord, cell: Cell, number: int) -> str:
+    finding = cell["findings"][number]
+    name = "-".join([item["case"][:80], cell["target"], item["dtype"], finding["aspect"], finding["inputs"]])
+    # The digest tells apart names that differ only in case, or in what a file name cannot hold.
+    digest = hashlib.sha256(f"{item['case']} {name} {number}".encode()).hexdigest()[:6]
+    return f"{REPRO_FOLDER}/{re.sub(r'[^A-Za-z0-9-]+', '_', name)[:200].lstrip('-')}-{digest}.py"
+
+
+def write_repros(results: Results, folder: Path) -> None:
+    (folder / REPRO_FOLDER).mkdir()
+    for item in results.items():
+        for cell in item["cells"]:
+            for number, finding in enumerate(cell["findings"]):
+                text = _script(results, results.cases[item["case"]], cell, finding)
+                (folder / repro_path(item, cell, number)).write_text(text, encoding="utf-8")
+
+
+def _script(results: Results, case: CaseRecord, cell: Cell, finding: Finding) -> str:
+    target, test = results.targets[cell["target"]], finding["test"]
+    known = results.known.get(finding["known"])
+    about = [
+        f"{case['api']} on {target['name']} {target['version']}: {finding['message']}",
+        f"{known['id']}: {known['summary']}" if known else "No known difference explains this.",
+        f"Needs only {target['framework']} and NumPy. Exits 1 while the difference exists.",
+    ]
+    dies = test["dies"]
+    inputs = "".join(f"    {name!r}: {_argument(value)},\n" for name, value in finding["arguments"].items())
+    guest = test["guest"]
+    parts = [
+        "\n".join(f"# {line}" for text in about for line in text.replace("\0", "").splitlines()),
+        "import os\nfrom math import inf, nan",
+        (finding["program"]["source"] if finding["program"] else case["program"]).strip(),
+        f"INPUTS = {{\n{inputs}}}\nEXPECTED = {finding['expected']!r}",
+        "# The rest builds the inputs, runs the case and checks its result.\n"
+        f"TEST = {pprint.pformat({**test, 'check': case['check']}, width=110, sort_dicts=False, compact=True)}",
+        f"for name, value in {test['environment']!r}.items():\n    os.environ.setdefault(name, value)",
+        _runtime("report/repro_runtime.py", "shows_difference", "run_in_a_child", "load").strip(),
+        "run_in_a_child(__file__)" if dies else "",
+        "guest = load(TEST['guest'])" if guest and test["guest_first"] else "",
+        target["driver"].strip(),
+        "guest = load(TEST['guest'])" if guest and not test["guest_first"] else "",
+        "own = types.SimpleNamespace(**globals())" + ("" if guest else "\nguest = own"),
+        _rewrites(finding),
+        f"torch, F = MODULE, FUNCTIONAL\nstart({target['device']!r})",
+        "print('expected:', EXPECTED, flush=True)\n"
+        "differs = shows_difference(own, guest, case, INPUTS, TEST)\n"
+        "print('DIFFERS' if differs else 'same')\n"
+        "sys.exit(1 if differs else 0)",
+    ]
+    return "\n\n\n".join(filter(None, parts)) + "\n"
+
+
+def _argument(literal: dict[str, Any]) -> str:
+    return str(literal["python"]) if "python" in literal else repr(literal)
+
+
+def _rewrites(finding: Finding) -> str:
+    if not finding["program"]:
+        return ""
+    dispatch = _runtime("worker/dispatch.py", "Rewrites")
+    return f"{dispatch}\n\nrewrites = Rewrites({finding['program']['rewrites']!r}, is_tensor)"
+
+
+@functools.cache
+def _runtime(file: str, *names: str) -> str:
+    return extract(_PACKAGE / file, names)

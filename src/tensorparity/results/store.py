@@ -1,0 +1,159 @@
+"""Reads and writes `results.jsonl`. It is only ever parsed as JSON: nothing in it is run."""
+
+from __future__ import annotations
+
+import gzip
+import json
+import typing
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from tensorparity.errors import InputError, require_format, require_small
+from tensorparity.results import record as records
+from tensorparity.results.record import (
+    RESULTS_FORMAT,
+    CaseRecord,
+    EndRecord,
+    ItemRecord,
+    KnownRecord,
+    RunRecord,
+    TargetRecord,
+)
+
+RESULTS_NAME = "results.jsonl"
+MAX_FILE_BYTES = 2**31
+MAX_LINE_BYTES = 2**24
+_SHAPES = {
+    "run": RunRecord,
+    "target": TargetRecord,
+    "case": CaseRecord,
+    "known": KnownRecord,
+    "rewrite": records.RewriteRecord,
+    "item": ItemRecord,
+    "end": EndRecord,
+}
+
+
+def to_line(record: Mapping[str, Any]) -> str:
+    return json.dumps(record, separators=(",", ":"), allow_nan=False) + "\n"
+
+
+def write_records(path: Path, lines: Iterable[Mapping[str, Any]]) -> None:
+    data = "".join(map(to_line, lines)).encode()
+    path.write_bytes(gzip.compress(data, mtime=0) if path.suffix == ".gz" else data)
+
+
+class Results:
+    """A stored run. Its items stay on disk and are read as needed, so memory does not grow with them."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = _find(path)
+        require_small(self.path, MAX_FILE_BYTES)
+        self.targets: dict[str, TargetRecord] = {}
+        self.cases: dict[str, CaseRecord] = {}
+        self.known: dict[str, KnownRecord] = {}
+        self.rewrites: dict[tuple[str, str], str] = {}
+        self.end: EndRecord = {"type": "end", "complete": False, "reason": "the results file ends early"}
+        lines = self._numbered()
+        self.run: RunRecord = next(lines, (1, None))[1]
+        if self.run is None:
+            raise InputError(f"{self.path}:1: this is not a results file: it has no complete first line")
+        for number, record in lines:
+            self._take(number, record)
+
+    @property
+    def complete(self) -> bool:
+        return self.end["complete"]
+
+    def records(self) -> Iterator[Any]:
+        return (record for _, record in self._numbered())
+
+    def items(self) -> Iterator[ItemRecord]:
+        return (record for record in self.records() if record["type"] == "item")
+
+    def _take(self, number: int, record: Any) -> None:
+        kind = record["type"]
+        if problem := _misfit(record, _SHAPES[kind], kind):
+            raise InputError(f"{self.path}:{number}: {problem}")
+        if kind == "target":
+            self.targets[record["name"]] = record
+        elif kind in ("case", "known"):
+            (self.cases if kind == "case" else self.known)[record["id"]] = record
+        elif kind == "rewrite":
+            self.rewrites[record["framework"], record["api"]] = record["source"]
+        elif kind == "end":
+            self.end = record
+        elif kind == "run":
+            raise InputError(f"{self.path}:{number}: a second run starts here; use `tensorparity merge`")
+        elif record["case"] not in self.cases or any(
+            c["target"] not in self.targets for c in record["cells"]
+        ):
+            raise InputError(f"{self.path}:{number}: this item's case or target is not described above it")
+
+    def _numbered(self) -> Iterator[tuple[int, Any]]:
+        for number, line in enumerate(self._lines(), 1):
+            if not line.strip():
+                continue
+            try:
+                record = json.loads(line)
+            except (ValueError, RecursionError):
+                if not line.endswith(b"\n"):  # cut off in mid-line
+                    return
+                raise InputError(f"{self.path}:{number}: this line is not JSON") from None
+            kind = record.get("type") if isinstance(record, dict) else None
+            if number == 1:
+                if kind != "run":
+                    raise InputError(f"{self.path}:1: this is not a results file")
+                require_format(self.path, record.get("format"), RESULTS_FORMAT)
+                if problem := _misfit(record, RunRecord, "run"):
+                    raise InputError(f"{self.path}:1: {problem}")
+            if not isinstance(kind, str) or kind not in _SHAPES:
+                raise InputError(f"{self.path}:{number}: this line is not a record of a run")
+            yield number, record
+
+    def _lines(self) -> Iterator[bytes]:
+        total = 0
+        try:
+            with gzip.open(self.path) if self.path.suffix == ".gz" else self.path.open("rb") as file:
+                while line := file.readline(MAX_LINE_BYTES + 1):
+                    total += len(line)
+                    if len(line) > MAX_LINE_BYTES or total > MAX_FILE_BYTES:
+                        limits = f"{MAX_LINE_BYTES} bytes a line, {MAX_FILE_BYTES} in all"
+                        raise InputError(f"{self.path}: past the limits of a results file ({limits})")
+                    yield line
+        except EOFError:  # a cut-off archive
+            return
+        except (OSError, zlib.error) as error:
+            raise InputError(f"{self.path}: cannot be read: {error}") from None
+
+
+def _find(path: Path) -> Path:
+    if not path.is_dir():
+        return path
+    compressed = path / f"{RESULTS_NAME}.gz"
+    return compressed if compressed.exists() and not (path / RESULTS_NAME).exists() else path / RESULTS_NAME
+
+
+_FIELDS = {
+    shape: typing.get_type_hints(shape) for shape in vars(records).values() if typing.is_typeddict(shape)
+}
+
+
+def _misfit(value: Any, shape: Any, name: str) -> str | None:
+    """What keeps `value` from having the type `shape`, if anything does."""
+    if shape in _FIELDS:
+        if not isinstance(value, dict):
+            return f"{name} is not an object"
+        parts = [(value.get(key), field, key) for key, field in _FIELDS[shape].items()]
+    else:
+        kind, inner = typing.get_origin(shape) or shape, typing.get_args(shape)
+        if shape is not Any and not isinstance(value, {float: (int, float), tuple: list}.get(kind, kind)):
+            return f"{name} is missing, or is not of type {kind.__name__}"
+        if name in ("as_written", "rewritten") and value not in (*records.OUTCOMES, ""):
+            return f"{value!r} is not an outcome"
+        if not inner or inner[-1] not in _FIELDS:
+            return None
+        parts = [(item, inner[-1], name) for item in (value.values() if kind is dict else value)]
+    return next(filter(None, (_misfit(*part) for part in parts)), None)

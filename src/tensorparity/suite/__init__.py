@@ -1,0 +1,1 @@
+"""Runs the catalogue on its targets, and records what happened."""

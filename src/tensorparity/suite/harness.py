@@ -1,0 +1,154 @@
+"""What a test in `conformance/` calls: runs an item, and says what must fail it."""
+
+from __future__ import annotations
+
+import shlex
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tensorparity.adapters import rewriting
+from tensorparity.adapters.targets import Target
+from tensorparity.case.model import Case
+from tensorparity.errors import InputError
+from tensorparity.judge.oracle import Oracle
+from tensorparity.judge.reference import BrokenCase, Reference
+from tensorparity.report.terminal import describe_finding
+from tensorparity.results.record import Cell, ItemRecord, TargetRecord, identity, not_run_cell
+from tensorparity.suite import descriptions
+from tensorparity.suite.catalogue import Catalogue
+from tensorparity.suite.item import Item
+from tensorparity.suite.settings import Settings
+from tensorparity.suite.trial import Trial
+from tensorparity.suite.workers import Workers
+from tensorparity.worker.supervisor import Unavailable
+
+_NEEDS = {
+    "cpu": "this case is about tensors on the CPU",
+    "cuda": "needs a GPU: run it on a CUDA target",
+    "two cards": "needs two GPUs",
+}
+
+
+@dataclass(frozen=True)
+class Checked:
+    item: ItemRecord
+    records: list[Mapping[str, Any]]  # the item, after whatever it mentions for the first time
+    failure: str  # empty if nothing fails the test
+    seconds: float
+    kernels: int
+
+    @property
+    def skipped(self) -> str:
+        """Why no target ran, if none did."""
+        cells = self.item["cells"]
+        return "" if any(cell["examples"] for cell in cells) else cells[0]["reason"]
+
+
+class Harness:
+    def __init__(self, catalogue: Catalogue, settings: Settings) -> None:
+        self.catalogue, self.settings = catalogue, settings
+        self.workers = Workers(settings.limits)
+        self._known = {known.id: known for known in catalogue.known}
+        self._targets: dict[str, TargetRecord] = {}
+        self._described: set[tuple[str, ...]] = set()
+
+    def check(self, case: Case, dtype: str) -> Checked:
+        self._start_targets()
+        started, kernels = time.monotonic(), self.workers.kernels_compiled
+        with np.errstate(all="ignore"):
+            item = self._run(case, dtype)
+        mentioned = [r for r in self._mentioned(case, item) if identity(r) not in self._described]
+        records = list({identity(record): record for record in mentioned}.values())
+        self._described.update(map(identity, records))
+        spent = time.monotonic() - started, self.workers.kernels_compiled - kernels
+        return Checked(item, [*records, item], self._failure(case, item), *spent)
+
+    def close(self) -> None:
+        self.workers.stop()
+
+    def _start_targets(self) -> None:
+        if not self._targets:
+            self.workers.prepare(self.settings.targets)
+            self._targets = {t.name: descriptions.of_target(t, self.workers) for t in self.settings.targets}
+
+    def _run(self, case: Case, dtype: str) -> ItemRecord:
+        reasons = {target.name: self._obstacle(case, target) for target in self.settings.targets}
+        able = [target for target in self.settings.targets if not reasons[target.name]]
+        self.workers.prepare(able, case.guest)
+        trials = []
+        for target in able:
+            try:
+                worker = self.workers.get(target, case.guest)
+                trials.append(Trial(case, dtype, target, worker, self.catalogue.known))
+            except Unavailable as error:
+                reasons[target.name] = f"needs {case.guest} in the same interpreter: {error}"
+        cells: dict[str, Cell] = {}
+        pairs, errors, reason = [], [], ""
+        try:
+            if trials:
+                item = Item(Reference(case, dtype, self._oracle(case)), trials, self.catalogue, self.settings)
+                cells = {trial.target.name: item.cell(trial) for trial in trials}
+                pairs, errors = item.pairs(), item.errors
+        except Unavailable as error:
+            reason = f"PyTorch is this case's reference, and cannot run: {error}"
+        except (BrokenCase, InputError) as error:
+            reason = f"{case.location}: {case.id}: {error}" if isinstance(error, BrokenCase) else str(error)
+            errors = [reason]
+        row = [
+            cells.get(name) or not_run_cell(name, obstacle or reason) for name, obstacle in reasons.items()
+        ]
+        return {
+            "type": "item",
+            "case": case.id,
+            "dtype": dtype,
+            "cells": row,
+            "pairs": pairs,
+            "errors": errors,
+        }
+
+    def _obstacle(self, case: Case, target: Target) -> str:
+        record = self._targets[target.name]
+        has = {target.kind, "two cards" if record["facts"].get("cards", 0) > 1 else target.kind}
+        return record["unavailable"] or (_NEEDS[case.needs] if case.needs and case.needs not in has else "")
+
+    def _oracle(self, case: Case) -> Oracle | None:
+        if case.reference is not None and case.gradient is None:
+            return None
+        try:
+            return Oracle(self.workers.get(self.settings.oracle).run, rewriting.as_written(case))
+        except Unavailable:
+            if case.reference is None:
+                raise
+            return None
+
+    def _mentioned(self, case: Case, item: ItemRecord) -> Iterator[Mapping[str, Any]]:
+        yield from self._targets.values()
+        yield descriptions.of_case(case, self.catalogue.cases)
+        for cell in item["cells"]:
+            ids = [*cell["notes"], *cell["stale"], *(finding["known"] for finding in cell["findings"])]
+            yield from (descriptions.of_known(self._known[name]) for name in ids if name)
+            framework = self._targets[cell["target"]]["framework"]
+            yield from (descriptions.of_rewrite(framework, api) for api in cell["rewrites"])
+
+    def _failure(self, case: Case, item: ItemRecord) -> str:
+        problems = [f"FAULT, not of a framework: {error}" for error in item["errors"]]
+        for cell in item["cells"]:
+            if not self._targets[cell["target"]]["pinned"] and not self.settings.strict:
+                continue
+            problems += [describe_finding(cell["target"], f) for f in cell["findings"] if not f["known"]]
+            problems += [
+                f"STALE on {cell['target']}: the witness of {name} ({self._known[name].location}) "
+                "no longer shows it"
+                for name in cell["stale"]
+            ]
+        if not problems:
+            return ""
+        targets = ",".join(self._targets)
+        rerun = ["tensorparity", "run", "-k", f"[{case.id}-{item['dtype']}]", f"--targets={targets}"]
+        return "\n\n".join(
+            [case.text, *problems, f"Rerun: {shlex.join([*rerun, *self.settings.rerun_options])}"]
+        )

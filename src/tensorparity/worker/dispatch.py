@@ -1,0 +1,46 @@
+"""Chooses, as a rewritten program runs, between a rewrite and the call as written."""
+
+from __future__ import annotations
+
+import builtins
+import functools
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
+
+
+class Rewrites:
+    def __init__(
+        self, modules: Sequence[tuple[str, Sequence[tuple[str, str]]]], is_tensor: Callable[[Any], bool]
+    ) -> None:
+        self.is_tensor = is_tensor
+        self.used: set[str] = set()
+        self.table: dict[str, Any] = {}
+        for source, expressions in modules:
+            namespace: dict[str, Any] = {"__name__": "rewrites"}
+            exec(compile(source, "<rewrite>", "exec"), namespace)
+            self.table.update({api: eval(expression, namespace) for api, expression in expressions})
+
+    def function(self, api: str) -> Any:
+        self.used.add(api)
+        return self.table[api]
+
+    def method(self, api: str, owner: Any) -> Any:
+        if self.is_tensor(owner):
+            return functools.partial(self.function(api), owner)
+        return getattr(owner, api.split(".")[2])
+
+    def attribute(self, api: str, owner: Any) -> Any:
+        return self.function(api)(owner) if self.is_tensor(owner) else getattr(owner, api.split(".")[2])
+
+    def assign(self, api: str, owner: Any, value: Any) -> None:
+        if self.is_tensor(owner):
+            self.function(api)(owner, value)
+        else:
+            setattr(owner, api.split(".")[2], value)
+
+    def operate(self, api: str, *operands: Any) -> Any:
+        name = api.split(".")[2]
+        if any(map(self.is_tensor, operands[:1] if name.endswith("item__") else operands)):
+            return self.function(api)(*operands)
+        return (getattr(operator, name, None) or getattr(builtins, name.strip("_")))(*operands)

@@ -1,0 +1,75 @@
+"""A worker's main loop."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import platform
+import resource
+import signal
+import socket
+import warnings
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from tensorparity.worker.execution import Reply, Runner
+from tensorparity.worker.protocol import HEADER, decode, encode
+
+
+def serve(settings: dict[str, Any]) -> None:
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    channel = socket.socket(fileno=settings["channel"])
+    channel.set_inheritable(False)  # a compiler that held it open would hide this process's death
+    if host := os.environ.get("TENSORPARITY_HOST_NAME"):
+        platform.node = lambda: host  # Jittor names its cache after the host, and CI runners change theirs
+    try:
+        drivers = {name: importlib.import_module(name) for name in settings["drivers"]}
+        speedup = importlib.import_module(settings["speedup"]) if settings["speedup"] else None
+        if speedup is not None:
+            speedup.enable()
+        facts = {name: driver.start(settings["device"]) for name, driver in drivers.items()}
+    except Exception as error:
+        channel.sendall(encode({"unavailable": f"{type(error).__name__}: {error}"[:500]}))
+        return
+    # Some frameworks catch these and exit with a plain status, which would hide the cause.
+    for fatal in (
+        signal.SIGFPE,
+        signal.SIGSEGV,
+        signal.SIGBUS,
+        signal.SIGILL,
+        signal.SIGABRT,
+        signal.SIGTERM,
+    ):
+        signal.signal(fatal, signal.SIG_DFL)
+    warnings.simplefilter("ignore")
+    driver, guest = drivers[settings["driver"]], drivers[settings["guest"]]
+    versions = {"python": platform.python_version(), "numpy": np.__version__}
+    channel.sendall(encode({"facts": facts[settings["driver"]] | versions}))
+
+    count_kernels = getattr(speedup, "kernels_compiled", lambda: None)
+    reported = 0
+
+    def send(reply: Reply) -> None:
+        nonlocal reported
+        if (compiled := count_kernels() or 0) > reported:
+            reply["kernels"], reported = compiled - reported, compiled
+        channel.sendall(encode(reply))
+
+    stream = channel.makefile("rb")
+    while (batch := _receive(stream)) is not None:
+        try:
+            runners = [Runner(program, driver, guest, settings["device"]) for program in batch["programs"]]
+        except Exception as error:
+            send({"status": "fault", "message": f"a program does not load: {type(error).__name__}: {error}"})
+            return
+        for program, inputs, wrt in batch["calls"]:
+            reply = runners[program].run(batch["inputs"][inputs])
+            send(reply)
+            if wrt and "leaves" in reply:
+                send(runners[program].run(batch["inputs"][inputs], wrt))
+
+
+def _receive(stream: BinaryIO) -> Any:
+    header = stream.read(HEADER.size)
+    return decode(*map(stream.read, HEADER.unpack(header))) if header else None
