@@ -20,6 +20,7 @@ def put(x, index, value):
 
 PAST_THE_END = dict(x=tensor("3"), index=constant([0, 5], "int64"))
 reads("x[index]", take, "integer", x=tensor("m n"), index=0, also=[dict(index=-1)], invalid=[dict(index=3)])
+reads("x[0]", lambda x: x[0], "element", x=tensor("n"))
 reads("x[1:, ::2]", lambda x: x[1:, ::2], "slices", x=tensor("m n"))
 reads("x[..., None, -1]", lambda x: x[..., None, -1], "ellipsis", x=tensor("m n"))
 reads("x[index]", take, "tensor", x=tensor("n"), index=indices("k", below="n"), invalid=[PAST_THE_END])

@@ -12,7 +12,10 @@ def same(x):
     return x
 
 
-exchanges("torch.Tensor(x)", same, x=array("m n"), name="Tensor-array", dtype="float32", lives="cpu")
+# The constructor reads a 0-d integer array as a size.
+exchanges(
+    "torch.Tensor(x)", same, x=array("m n"), name="Tensor-array", dtype="float32", lives="cpu", zero_d=False
+)
 exchanges("torch.tensor(x)", same, x=array("m n"), name="tensor-array")
 exchanges("torch.from_numpy(x)", same, x=array("m n"), lives="cpu")
 exchanges("x.numpy()", same, x=tensor("m n"), dtype=numpy_result, needs="cpu")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tensorparity import ALL, EXACT, NUMBERS, promotes_integers, reduction
+from tensorparity import ALL, EXACT, NUMBERS, SPREAD, promotes_integers, reduction
 
 
 def count(x, axis):
@@ -30,7 +30,7 @@ reduction("torch.sum", np.sum, dtypes=ALL, dtype=promotes_integers, several_dims
 reduction("torch.prod", np.prod, dtypes=ALL, dtype=promotes_integers)
 reduction("torch.mean", mean, several_dims=True, accumulates=True)
 reduction("torch.var", var, several_dims=True, accumulates=True)
-reduction("torch.std", std, several_dims=True, accumulates=True)
+reduction("torch.std", std, several_dims=True, gradient=SPREAD, accumulates=True)
 
 SELECTS = dict(dtypes=ALL, tolerance=EXACT, along_dtype=(None, "int64"))
 reduction("torch.max", np.max, along=with_indices(np.max, np.argmax), **SELECTS)

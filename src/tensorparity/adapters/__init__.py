@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 Definition = TypeVar("Definition", bound=Callable[..., Any])
@@ -19,7 +19,6 @@ class Adapter:
     package: str
     install: str  # the cure when the framework is missing
     pinned: str | None = None  # the version that the known differences were confirmed on
-    renames: Mapping[str, str] = field(default_factory=dict)  # PyTorch's name -> the name in the driver
     environment: Callable[[str], Mapping[str, str]] = lambda device: {}
     lacks: Callable[[str], str | None] = lambda device: None  # a missing tool and its cure
     first_start: str | None = None  # said on screen if the first start is slow

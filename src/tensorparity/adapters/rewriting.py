@@ -5,10 +5,11 @@ from __future__ import annotations
 import ast
 import functools
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from tensorparity.adapters.targets import adapter_folder, adapter_for, driver_file
+from tensorparity.adapters.targets import adapter_folder, adapter_for
 from tensorparity.case.model import Case
 from tensorparity.case.source import extract, parse_file
 from tensorparity.errors import InputError
@@ -33,15 +34,15 @@ class Rewrite:
 
 @functools.cache
 def rewrites_of(framework: str) -> dict[str, Rewrite]:
-    adapter = adapter_for(framework)
-    table = {api: Rewrite(driver_file(framework), name) for api, name in adapter.renames.items()}
+    table: dict[str, Rewrite] = {}
     for file in sorted((adapter_folder(framework) / "rewrites").glob("*.py")):
-        for definition in parse_file(file).body:
-            for api in _marked_apis(definition):
+        for statement in parse_file(file).body:
+            for api, expression in _declared(statement):
                 if api in table:
-                    raise InputError(f"{file}:{definition.lineno}: {api} has a rewrite in {table[api].file}")
-                table[api] = Rewrite(file, getattr(definition, "name", ""))
-    return (rewrites_of(adapter.like) if adapter.like else {}) | table
+                    raise InputError(f"{file}:{statement.lineno}: {api} has a rewrite in {table[api].file}")
+                table[api] = Rewrite(file, expression)
+    like = adapter_for(framework).like
+    return (rewrites_of(like) if like else {}) | table
 
 
 @functools.lru_cache(maxsize=8)
@@ -64,10 +65,13 @@ def rewritten(case: Case, framework: str) -> Program | None:
     return Program(source, modules, case.writes, case.lives) if modules else None
 
 
-def _marked_apis(definition: ast.stmt) -> list[str]:
-    return [
-        ast.literal_eval(argument)
-        for decorator in getattr(definition, "decorator_list", [])
-        if isinstance(decorator, ast.Call) and ast.unparse(decorator.func) == "rewrite"
-        for argument in decorator.args
-    ]
+def _declared(statement: ast.stmt) -> Iterator[tuple[str, str]]:
+    """A file declares a table `RENAMES = {api: name}`, and definitions marked `@rewrite(api, ...)`."""
+    match statement:
+        case ast.Assign([ast.Name("RENAMES")], ast.Dict(apis, names)):
+            for api, name in zip(filter(None, apis), names, strict=True):
+                yield ast.literal_eval(api), ast.unparse(name)
+        case ast.FunctionDef() | ast.ClassDef():
+            for decorator in statement.decorator_list:
+                if isinstance(decorator, ast.Call) and ast.unparse(decorator.func) == "rewrite":
+                    yield from ((ast.literal_eval(api), statement.name) for api in decorator.args)

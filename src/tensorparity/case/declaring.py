@@ -132,7 +132,7 @@ def _split(
     if not options.dtypes:
         raise ValueError("dtypes= is empty, so the case would never run")
     if not isinstance(options.tolerance, Tolerance):
-        raise TypeError("tolerance= is one of EXACT, ROUNDED, SCALED and FLOORED")
+        raise TypeError("tolerance= is one of EXACT, ROUNDED, SCALED, FLOORED, SPREAD and NORMALISED")
     return options, {name: keywords[name] for name in names}
 
 

@@ -37,12 +37,15 @@ class Tolerance:
     k: float
     conditioned: bool = False
     floor: float = 0.0
+    amplified: bool = False  # the gradient divides by a spread, and inherits the result's conditioning
 
 
 EXACT = Tolerance("exact", 0)
 ROUNDED = Tolerance("rounded", 2)
 SCALED = Tolerance("scaled", 8, conditioned=True)
 FLOORED = Tolerance("floored", 8, conditioned=True, floor=1.0)
+SPREAD = Tolerance("spread", 8, conditioned=True, amplified=True)
+NORMALISED = Tolerance("normalised", 8, conditioned=True, floor=1.0, amplified=True)
 
 
 def promotes_integers(dtype: str) -> str:

@@ -57,7 +57,11 @@ def _closure(path: Path, wanted: set[str]) -> Iterator[ast.stmt]:
 def _definitions(path: Path) -> list[tuple[set[str], set[str], ast.stmt]]:
     body = parse_file(path).body
     ours = [s for s in body if isinstance(s, ast.ImportFrom) and (s.module or "").startswith("tensorparity")]
-    plain = _Plain({name for statement in ours for name in _bound(statement)})
+    our_names = {name for statement in ours for name in _bound(statement)}
+    for statement in body:  # `layer = partial(scenario, ...)` is ours too
+        if isinstance(statement, ast.Assign) and _used(statement) & our_names:
+            our_names |= _bound(statement)
+    plain = _Plain(our_names)
     kept = [plain.visit(copy.deepcopy(s)) for s in body if s not in ours and _bound(s)]
     return [(_bound(s), _used(s), ast.fix_missing_locations(s)) for s in kept]
 

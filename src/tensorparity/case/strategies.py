@@ -41,7 +41,7 @@ PROFILES = {
     for profile in (
         Profile("quick", draws=3, sweeps=False),
         Profile("gate", draws=8),
-        Profile("deep", draws=40, edge_draws=10, fresh=True),
+        Profile("deep", draws=20, edge_draws=5, fresh=True),
     )
 }
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from tensorparity.case.model import Tolerance
 from tensorparity.case.values import Array, Tensor, is_differentiable, is_inexact, widen
 from tensorparity.judge.reference import BrokenCase, Expectation
 from tensorparity.judge.tolerance import coarser, error_bound, largest_share, outside
@@ -83,6 +82,16 @@ def value_bound(expectation: Expectation, path: str, dtype: str) -> Array:
     return error_bound(tolerance, dtype, np.abs(scale) + room)
 
 
+def gradient_bound(expectation: Expectation, name: str, dtype: str) -> Array:
+    tolerance, gradient = expectation.case.gradient, expectation.gradients[name]
+    assert tolerance is not None
+    scale = gradient.scale
+    for path, room in expectation.sensitivity.items() if tolerance.amplified else ():
+        ratio = room / (np.abs(expectation.leaves[path].array) + tolerance.floor)
+        scale = np.maximum(scale, gradient.scale * np.max(ratio, initial=1.0, where=np.isfinite(ratio)))
+    return np.asarray(error_bound(tolerance, dtype, scale) + gradient.slack)
+
+
 def _failure(aspect: str, observation: Observation) -> Mismatch:
     return Mismatch(aspect, "error", observation.status, f"{observation.status} {observation.message}")
 
@@ -131,8 +140,6 @@ def _compare_result(expectation: Expectation, path: str, got: Tensor, result: Co
 
 
 def _compare_gradients(expectation: Expectation, observation: Observation, result: Comparison) -> None:
-    tolerance: Tolerance | None = expectation.case.gradient
-    assert tolerance is not None
     for name, gradient in expectation.gradients.items():
         if not gradient.checked.any():
             continue
@@ -149,7 +156,7 @@ def _compare_gradients(expectation: Expectation, observation: Observation, resul
             for leaf in expectation.leaves.values():
                 dtype = coarser(dtype, leaf.dtype)
             array = got.array.reshape(expected.array.shape)
-            bound = error_bound(tolerance, dtype, gradient.scale) + gradient.slack
+            bound = gradient_bound(expectation, name, dtype)
             wrong = outside(array, expected.array, bound, dtype) & gradient.checked
             _record("gradient", name, expected, Tensor(array, got.dtype), bound, wrong, result)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import tomllib
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -32,12 +32,14 @@ _ENTRY = ("id", "kind", "summary", "no_rewrite", "upstream", "varies", "recorded
 def load_known(
     folders: Iterable[Path], cases: Mapping[str, Case], frameworks: Collection[str]
 ) -> list[Difference]:
+    paths = [path for folder in folders for path in sorted(folder.glob("[!.]*.[tT][oO][mM][lL]"))]
+    readers = [_FileReader(path, cases, frameworks) for path in paths]
     known: dict[str, Difference] = {}
-    for folder in folders:
-        for path in sorted(p for p in folder.iterdir() if p.suffix.lower() == ".toml" and p.name[0] != "."):
-            for entry in _FileReader(path, cases, frameworks).differences():
-                if (first := known.setdefault(entry.id, entry)) is not entry:
-                    raise InputError(f"{entry.location}: the id {entry.id!r} is taken by {first.location}")
+    for entry in (entry for reader in readers for entry in reader.differences()):
+        if (first := known.setdefault(entry.id, entry)) is not entry:
+            raise InputError(f"{entry.location}: the id {entry.id!r} is taken by {first.location}")
+    for reader in readers:
+        reader.extend(known)
     # An entry that covers many cases comes last, so that the more specific cause gets the credit.
     return sorted(known.values(), key=lambda entry: "*" in entry.effects[0].cases)
 
@@ -105,7 +107,7 @@ class _FileReader:
         self.cases, self.frameworks = cases, frameworks
         self.top = _read(path)
         require_format(path, self.top.data.get("format"), KNOWN_FORMAT)
-        self.top.allow(("format", "framework", "helpers", "difference"))
+        self.top.allow(("format", "framework", "helpers", "difference", "extension"))
         self.top.get("framework", str)
         (self.framework,) = self.top.names("framework", frameworks)
         self.helpers: dict[str, Any] = {"np": np, "special": scipy.special, "nan": np.nan, "inf": np.inf}
@@ -117,6 +119,17 @@ class _FileReader:
 
     def differences(self) -> list[Difference]:
         return [self._difference(table) for table in self.top.children("difference")]
+
+    def extend(self, known: dict[str, Difference]) -> None:
+        """An extension adds an effect to a cause that is entered elsewhere."""
+        for table in self.top.children("extension"):
+            table.allow(("of", "witness", *_EFFECT))
+            table.get("of", str)
+            entry, effect = known[table.names("of", known)[0]], self._effect(table)
+            witnesses = [self._witness(child, entry.id, [effect]) for child in table.children("witness")]
+            known[entry.id] = replace(
+                entry, effects=(*entry.effects, effect), witnesses=(*entry.witnesses, *witnesses)
+            )
 
     def _difference(self, table: _Table) -> Difference:
         table.allow((*_ENTRY, *_EFFECT))

@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from tensorparity.case.values import Array, Tensor, is_inexact, widen
-from tensorparity.judge.compare import value_bound
+from tensorparity.judge.compare import gradient_bound, value_bound
 from tensorparity.judge.reference import Expectation
-from tensorparity.judge.tolerance import error_bound, outside
+from tensorparity.judge.tolerance import outside
 from tensorparity.worker.protocol import Observation
 
 
@@ -29,7 +29,7 @@ def agree(expectation: Expectation, first: Observation, second: Observation) -> 
         return first.gradient.status == second.gradient.status
     for name, gradient in expectation.gradients.items():
         leaf = first.gradient.leaves[name]
-        bound = error_bound(expectation.case.gradient, leaf.dtype, gradient.scale) + gradient.slack
+        bound = gradient_bound(expectation, name, leaf.dtype)
         if not _close(leaf, second.gradient.leaves[name], bound, gradient.checked):
             return False
     return True

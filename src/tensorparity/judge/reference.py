@@ -63,10 +63,12 @@ class Reference:
 
     def dtype_of(self, position: int, value: Any) -> str:
         rules = self.case.result_dtype
+        if value is None or isinstance(value, str):
+            return "python.str"
         if rule := rules[min(position, len(rules) - 1)]:
             return rule if isinstance(rule, str) else rule(self.dtype)
-        if type(value) in (bool, int, float, complex, str) or value is None:
-            return f"python.{'str' if value is None else type(value).__name__}"
+        if type(value) in (bool, int, float, complex):
+            return f"python.{type(value).__name__}"
         kind, double = np.asarray(value).dtype.kind, self.dtype in ("float64", "complex128")
         if kind == "f":
             return self.dtype if is_differentiable(self.dtype) else "float64" if double else "float32"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 import time
+import traceback
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -98,6 +99,9 @@ class Harness:
         except (BrokenCase, InputError) as error:
             reason = f"{case.location}: {case.id}: {error}" if isinstance(error, BrokenCase) else str(error)
             errors = [reason]
+        except Exception as error:
+            reason = f"the harness failed: {type(error).__name__}: {error}"
+            errors = [f"{reason}\n{traceback.format_exc()}"]
         row = [
             cells.get(name) or not_run_cell(name, obstacle or reason) for name, obstacle in reasons.items()
         ]

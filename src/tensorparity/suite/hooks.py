@@ -39,7 +39,7 @@ class Running:
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         """A group with no case in this shard is not a skipped test."""
-        items[:] = [item for item in items if not item.nodeid.endswith(f"{_ITEM_ID}NOTSET]")]
+        items[:] = [item for item in items if f"{_ITEM_ID}NOTSET" not in item.nodeid]
 
     @pytest.fixture
     def parity(self, request: pytest.FixtureRequest) -> Callable[[Case, str], None]:

@@ -81,7 +81,7 @@ class WorkerProcess:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 pass_fds=[theirs.fileno()],
-                start_new_session=True,
+                process_group=0,
                 cwd=scratch,
                 env=os.environ
                 | _ONE_THREAD
@@ -93,7 +93,7 @@ class WorkerProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            start_new_session=True,
+            process_group=0,
         )
         assert self._process.stdout is not None
         self._output = self._process.stdout

@@ -6,7 +6,6 @@ import os
 import shutil
 
 from tensorparity.adapters import Adapter, pinned_version
-from tensorparity.adapters.jittor.renames import RENAMES
 
 
 def environment(device: str) -> dict[str, str]:
@@ -36,7 +35,6 @@ ADAPTER = Adapter(
     __name__,
     install="pip install jittor; it also needs g++ and python3-config",
     pinned=pinned_version("jittor"),
-    renames=RENAMES,
     environment=environment,
     lacks=lacks,
     speedup=f"{__name__}.fast_compile",

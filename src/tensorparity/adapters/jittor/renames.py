@@ -1,3 +1,0 @@
-"""PyTorch names that need only another name here."""
-
-RENAMES: dict[str, str] = {}
