@@ -10,8 +10,10 @@ from pathlib import Path
 from tensorparity.adapters.targets import adapter_folder, frameworks
 from tensorparity.case.loading import load_cases
 from tensorparity.case.model import Case
+from tensorparity.errors import InputError, unknown
 from tensorparity.judge.known import Difference, Witness
 from tensorparity.judge.known_files import load_known
+from tensorparity.suite.settings import Settings
 
 
 class Catalogue:
@@ -28,12 +30,16 @@ class Catalogue:
             for witness in difference.witnesses:
                 self.witnesses[witness.case, witness.dtype].append((difference, witness))
 
-    def items(self, group: str, *, all_dtypes: bool, shard: tuple[int, int] | None) -> list[tuple[Case, str]]:
+    def items(self, settings: Settings) -> list[tuple[Case, str]]:
+        """The cases and dtypes that the options select."""
+        families = {case.family for case in self.cases.values()}
+        for family in set(settings.families) - families:
+            raise InputError(f"--family: {unknown('family', family, families)}")
         return [
             (case, dtype)
             for case in self.cases.values()
-            if ("round_trip" if case.guest else case.kind) == group and _in_shard(case, shard)
-            for dtype in (case.dtypes if all_dtypes else case.dtypes[:1])
+            if case.family in (settings.families or families) and _in_shard(case, settings.shard)
+            for dtype in (case.dtypes if settings.profile.sweeps else case.dtypes[:1])
         ]
 
 

@@ -19,20 +19,21 @@ _MESSAGE = pytest.StashKey[str]()
 _ITEM_ID = "::test_case["
 
 
+def _group(case: Case) -> str:
+    return "round_trip" if case.guest else case.kind
+
+
 class Running:
     """In every process that collects or runs items."""
 
     def __init__(self, root: Path, settings: Settings) -> None:
-        self.settings = settings
         self.catalogue = Catalogue(root, settings.case_folders, settings.known_folders)
+        self.items = self.catalogue.items(settings)
         self.harness = Harness(self.catalogue, settings)
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
         if marker := metafunc.definition.get_closest_marker("catalogue"):
-            settings = self.settings
-            items = self.catalogue.items(
-                *marker.args, all_dtypes=settings.profile.sweeps, shard=settings.shard
-            )
+            items = [item for item in self.items if _group(item[0]) in marker.args]
             metafunc.parametrize(
                 ("case", "dtype"), items, ids=[f"{case.id}-{dtype}" for case, dtype in items]
             )

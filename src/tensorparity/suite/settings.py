@@ -27,6 +27,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "--profile": {"metavar": "NAME", "default": "gate", "help": "quick, gate (the default) or deep"},
     "--report-dir": {"metavar": "DIR", "default": "reports/latest", "help": "default: reports/latest"},
     "--cases": {"metavar": "DIR", "help": "add a folder of your own cases", **_REPEATED},
+    "--family": {"metavar": "NAME", "help": "run only the cases of this file", **_REPEATED},
     "--known": {"metavar": "DIR", "help": "add a folder of your own known differences", **_REPEATED},
     "--require-targets": {"action": "store_true", "help": "fail if a target cannot run"},
     "--shard": {"metavar": "I/N", "default": "", "help": "run the I-th of N parts"},
@@ -53,6 +54,7 @@ class Settings:
     report_dir: Path
     case_folders: tuple[Path, ...]
     known_folders: tuple[Path, ...]
+    families: tuple[str, ...] = ()
     shard: tuple[int, int] | None = None
     require_targets: bool = False
     strict: bool = False
@@ -84,6 +86,7 @@ def read_settings(options: argparse.Namespace, here: Path, seed: int | None = No
         report_dir=here / Path(options.report_dir).expanduser(),
         case_folders=_folders("--cases", options.cases, here),
         known_folders=_folders("--known", options.known, here),
+        families=tuple(options.family),
         shard=_shard(options.shard),
         require_targets=options.require_targets,
         strict=bool(getattr(options, "strict", False)),
