@@ -1,0 +1,50 @@
+"""What several test modules share."""
+
+import argparse
+import csv
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+from tensorparity.suite.settings import declare_options, read_settings
+
+ROOT = Path(__file__).parents[1]
+COMMAND = [sys.executable, "-m", "tensorparity"]
+
+
+def settings(*arguments):
+    parser = argparse.ArgumentParser()
+    declare_options(parser.add_argument)
+    return read_settings(parser.parse_args(arguments), ROOT)
+
+
+def environment(**changes):
+    """Ours, less what would tell a child pytest that it is inside this one."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
+    return kept | {name: str(value) for name, value in changes.items()}
+
+
+def tensorparity(*arguments, cwd, **variables):
+    """Run the command line as a user would. `stdout` holds all that it printed."""
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        cwd=cwd,
+        env=environment(**variables),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        check=False,
+    )
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
+    return path
+
+
+def rows(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
