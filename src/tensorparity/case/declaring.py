@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import inspect
 import re
+import traceback
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, fields, replace
@@ -159,7 +160,7 @@ def _declare(
         raise ValueError(f"the case name {case_id!r} may not hold spaces, *, ? or brackets")
     if reference is not None and not callable(reference):
         raise TypeError(f"the reference must be a function, not {reference!r}")
-    line = next(f.lineno for f in reversed(inspect.stack(0)) if f.filename == str(file.path))
+    line = [n for frame, n in traceback.walk_stack(None) if frame.f_code.co_filename == str(file.path)][-1]
     case = Case(
         id=case_id,
         api=api,
