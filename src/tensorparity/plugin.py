@@ -73,4 +73,6 @@ def _suite_root(config: pytest.Config, arguments: list[str]) -> Path | None:
 
 def _selection(config: pytest.Config) -> str:
     files = [Path(argument).name for argument in config.args if ".py" in Path(argument).name]
-    return " ".join(filter(None, [config.option.keyword, config.option.markexpr, *config.option.family, *files]))
+    return " ".join(
+        filter(None, [config.option.keyword, config.option.markexpr, *config.option.family, *files])
+    )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 from collections.abc import Iterator, Mapping
@@ -12,7 +13,7 @@ import numpy as np
 from tensorparity.case.model import Case, Sample, Structure, size_names, specs_of
 from tensorparity.case.pools import VALUE_CLASSES, edge_patterns, edge_values, ordinary_values
 from tensorparity.case.specs import Domain, TensorSpec, axis_size
-from tensorparity.case.values import Array, cast, is_inexact
+from tensorparity.case.values import Array, cast, is_inexact, tiled
 
 SCALAR_LOOP_LENGTH = 15  # too short for the frameworks' vector loops
 VECTOR_LOOP_LENGTH = 65  # past every vector width, with a remainder
@@ -56,12 +57,24 @@ def can_index(structure: Structure, sizes: Mapping[str, int]) -> bool:
     return True
 
 
+@functools.lru_cache(maxsize=2048)  # seeding a generator costs more than judging a sample
+def _ordinary_array(
+    domain: Domain, dtype: str, shape: tuple[int, ...], variant: int, near_one: bool
+) -> Array:
+    near_one = near_one and is_inexact(dtype) and domain.low <= 0 and domain.high >= 2
+    pool = np.array(ordinary_values(_NEAR_ONE if near_one else domain, dtype, variant))
+    random = np.random.RandomState(variant + 7 * math.prod(shape))
+    array = random.choice(pool, shape, replace=math.prod(shape) > pool.size)
+    return np.asarray(array * random.choice([1, -1], shape) if near_one and domain.low < 0 else array)
+
+
 class _Lister:
     def __init__(self, case: Case, structure: Structure, dtype: str) -> None:
         self.case, self.structure, self.dtype = case, structure, dtype
         self.specs = specs_of(structure)
         self.edged = {name: spec for name, spec in self.specs.items() if spec.edges}
         self.names = size_names(structure)
+        self.is_first = structure is case.structures[0]
         self.flat = case.elementwise and all(spec.axes == ("n",) for spec in self.specs.values())
 
     def samples(self) -> Iterator[Sample]:
@@ -75,7 +88,7 @@ class _Lister:
             for sample in self._valid("empty", uneven | {name: 0}):
                 if any(value.array.size == 0 for value in sample.tensors.values()):
                     yield sample
-        if "zero_d" in self.case.classes and self.structure is self.case.structures[0]:
+        if "zero_d" in self.case.classes and self.is_first:
             yield self.sample("zero_d", 1, {name: self._ordinary(name, (), {}) for name in self.edged})
         if self.specs:
             yield from self._valid("non_contiguous", uneven, strided=True)
@@ -115,14 +128,8 @@ class _Lister:
             return np.reshape(spec.values, shape)
         if spec.below:
             return fill_indices(spec, sizes, variant)
-        dtype = spec.dtype_under(self.dtype)
-        near_one = near_one and is_inexact(dtype) and spec.domain.low <= 0 and spec.domain.high >= 2
-        pool = np.array(ordinary_values(_NEAR_ONE if near_one else spec.domain, dtype, variant))
-        random = np.random.RandomState(variant + 7 * math.prod(shape))
-        array = random.choice(pool, shape, replace=math.prod(shape) > pool.size)
-        if near_one and spec.domain.low < 0:
-            array = array * random.choice([1, -1], shape)
-        return spec.then(np.asarray(array)) if spec.then else np.asarray(array)
+        array = _ordinary_array(spec.domain, spec.dtype_under(self.dtype), shape, variant, near_one).copy()
+        return spec.then(array) if spec.then else array
 
     def _patterned(self, input_class: str) -> Iterator[Sample]:
         """Each pattern along every axis of one tensor at a time."""
@@ -194,9 +201,9 @@ class _Lister:
                     for input_name, spec in self.edged.items()
                 }
                 yield from self._valid("long", sizes, values=values)
-        if self.case.accumulates and self.names and self.dtype in ("float32", "float64"):
+        if self.case.accumulates and self.is_first and self.names and self.dtype in ("float32", "float64"):
             first = next(iter(self.edged.values()))
             sizes = {**self._sizes(1), first.size_names[-1]: ACCUMULATED_ELEMENTS}
             pattern = cast([1.0, 0.1, 0.7], self.dtype)
-            values = {name: np.resize(pattern, spec.shape(sizes)) for name, spec in self.edged.items()}
+            values = {name: tiled(pattern, spec.shape(sizes)) for name, spec in self.edged.items()}
             yield from self._valid("long", sizes, values=values)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorparity.case.values import MAX_ELEMENTS, Array, Tensor, cast, element_type
+from tensorparity.case.values import MAX_ELEMENTS, Array, Tensor, cast, element_type, tiled
 
 _LONGEST_PERIOD = 64
 
@@ -32,7 +32,7 @@ def from_literal(literal: Mapping[str, Any]) -> Tensor:
     if element_type(dtype) != "str":
         parse = complex if "complex" in dtype else float
         values = [parse(value) if isinstance(value, str) else value for value in values]
-    return Tensor(np.resize(cast(values, dtype), shape), dtype, literal.get("strided", False))
+    return Tensor(tiled(cast(values, dtype), shape), dtype, literal.get("strided", False))
 
 
 def numbers(flat: Array) -> list[Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import re
 from collections.abc import Callable, Mapping
@@ -113,6 +114,7 @@ def axis_size(axis: str, sizes: Mapping[str, int]) -> int:
     return offset + (factor * sizes[name] if name else 0)
 
 
+@functools.cache
 def _parse_axis(axis: str) -> tuple[int, str | None, int]:
     match = _AXIS.fullmatch(axis)
     if not match:

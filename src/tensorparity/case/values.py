@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -44,15 +45,18 @@ _LIMITS = {
     name: Limits(float(np.finfo(name).eps), float(np.finfo(name).tiny), float(np.finfo(name).max))
     for name in (*FLOATS, "complex64", "complex128")
 } | {"bfloat16": Limits(2.0**-7, 2.0**-126, (2 - 2.0**-7) * 2.0**127)}
+_WIDEST = {"f": np.float64, "c": np.complex128, "i": np.int64, "u": np.int64, "b": np.int64}
 _STORAGE = {"bfloat16": "float32", "float": "float64", "int": "int64", "complex": "complex128"}
 
 
+@functools.cache
 def element_type(dtype: str) -> str:
     """`float32` for `numpy.float32`, and `float64` for `python.float`."""
     name = dtype.rpartition(".")[2]
     return name if name == "bfloat16" else _STORAGE.get(name, name)
 
 
+@functools.cache
 def is_inexact(dtype: str) -> bool:
     return element_type(dtype) in _LIMITS
 
@@ -61,6 +65,7 @@ def is_differentiable(dtype: str) -> bool:
     return dtype in ("float32", "float64", "float16", "bfloat16")
 
 
+@functools.cache
 def limits(dtype: str) -> Limits:
     return _LIMITS[element_type(dtype)]
 
@@ -68,8 +73,10 @@ def limits(dtype: str) -> Limits:
 def cast(values: Any, dtype: str) -> Array:
     """Round or wrap `values` to `dtype`."""
     name = element_type(dtype)
-    with np.errstate(all="ignore"):
-        array = np.asarray(values).astype(_STORAGE.get(name, name))
+    array, storage = np.asarray(values), _STORAGE.get(name, name)
+    if array.dtype != storage:
+        with np.errstate(all="ignore"):
+            array = array.astype(storage)
     if name != "bfloat16":
         return array
     bits = array.reshape(-1).view(np.uint32).astype(np.uint64)
@@ -79,8 +86,17 @@ def cast(values: Any, dtype: str) -> Array:
 
 def widen(array: Array) -> Array:
     """The same numbers in the widest type of their kind."""
-    widest = {"f": np.float64, "c": np.complex128, "i": np.int64, "u": np.int64, "b": np.int64}
-    return array.astype(widest.get(array.dtype.kind, array.dtype))
+    return array.astype(_WIDEST.get(array.dtype.kind, array.dtype))
+
+
+def tiled(pattern: Array, shape: tuple[int, ...]) -> Array:
+    """`np.resize`, which is slow for a short pattern and a long result."""
+    size = math.prod(shape)
+    return (
+        np.tile(pattern, -(-size // pattern.size))[:size].reshape(shape)
+        if pattern.size
+        else np.resize(pattern, shape)
+    )
 
 
 def cotangent(shape: tuple[int, ...], position: int) -> Array:

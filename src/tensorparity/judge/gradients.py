@@ -87,8 +87,11 @@ class _Differences:
         self.step = np.exp2(np.floor(np.log2(size))) * _STEP  # a power of two, so x + step is exact
 
     def _along(self, move: Array) -> list[Array]:
-        moved = (self.function({**self.values, self.name: self.x + offset * move}) for offset in _OFFSETS)
-        return [f if f.shape == self.centre.shape else np.full(self.centre.shape, np.nan) for f in moved]
+        return [self._at(self.x + offset * move) for offset in _OFFSETS]
+
+    def _at(self, x: Array) -> Array:
+        result = self.function({**self.values, self.name: np.asarray(x)})
+        return result if result.shape == self.centre.shape else np.full(self.centre.shape, np.nan)
 
     def _slope(self, points: Sequence[Array], step: Array | float) -> tuple[Array, Array, Array]:
         """The four-point slope, its doubt, and the change of slope across the point."""
@@ -118,13 +121,13 @@ class _Differences:
         if elementwise:
             step, points = self.step, self._along(self.step)
         else:
-            step, index = self.step.reshape(-1, 1), np.arange(x.size).reshape(x.shape)
-            moved = [self._along(self.step * (index == i)) for i in range(x.size)]
-            points = list(np.reshape(moved, (x.size, len(_OFFSETS), self.centre.size)).swapaxes(0, 1))
+            step = self.step.reshape(-1, 1)
+            moves = np.diag(step.ravel()).reshape(x.size, *x.shape)
+            points = [np.array([self._at(moved) for moved in x + offset * moves]) for offset in _OFFSETS]
         slope, doubt, bend = self._slope(points, step)
 
         def per_input(array: Any) -> Array:
-            full = np.broadcast_to(array, slope.shape)
+            full = array if np.shape(array) == slope.shape else np.broadcast_to(array, slope.shape)
             return unbroadcast(full, x.shape) if elementwise else full.sum(1).reshape(x.shape)
 
         values, terms = per_input(weights * slope), per_input(np.abs(weights * slope))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -86,6 +86,7 @@ class Expectation:
         self.unknown: str | None = None  # why nothing can be expected
         self.leaves: dict[str, Tensor] = {}
         self.wrt: list[str] = []
+        self.judged: dict[Hashable, Any] = {}  # comparisons, by what was observed
         self._pytorch_gradients: dict[str, Array] = {}
         specs = specs_of(self.case.structures[0])
         self.values = dict(sample.inputs)
@@ -211,6 +212,8 @@ class Expectation:
 
     def _float_results(self, values: Mapping[str, Any]) -> Array:
         results = self._evaluate_one(values)
+        if "" in results:
+            return results[""] if self.case.elementwise else results[""].ravel()
         return self._joined([results.get(path, np.zeros(0)) for path in self._float_leaves])
 
     def _joined(self, arrays: list[Array]) -> Array:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+
 import numpy as np
 
 from tensorparity.case.model import Tolerance
@@ -21,10 +23,11 @@ def outside(got: Array, expected: Array, bound: Array, dtype: str) -> Array:
     """Marks the elements of `got` that are wrong. NaN equals only NaN, and the two zeros are equal."""
     if got.dtype.kind == "U" or expected.dtype.kind == "U":
         return np.asarray(got.astype(str) != expected.astype(str))
-    rounded = cast(expected, dtype)
     if not is_inexact(dtype):
-        return np.asarray(widen(got) != widen(rounded))
-    right = (got == rounded) | (np.abs(widen(got) - expected) <= bound) | (np.isnan(got) & np.isnan(expected))
+        return np.asarray(widen(got) != widen(cast(expected, dtype)))
+    right = np.abs(widen(got) - expected) <= bound
+    if not right.all():
+        right = right | (got == cast(expected, dtype)) | (np.isnan(got) & np.isnan(expected))
     if got.dtype.kind == "f" and not right.all():
         # A result within rounding of the dtype's limit may fall on either side of it.
         at_limit = (np.abs(expected) + bound > limits(dtype).max) & (bound > 0) & (bound < np.abs(expected))
@@ -37,9 +40,10 @@ def largest_share(got: Array, expected: Array, bound: Array, wrong: Array) -> fl
     if got.dtype.kind not in "fc" or expected.dtype.kind == "U":
         return 0.0
     share = np.abs(widen(got) - expected) / bound
-    return float(np.max(share, initial=0.0, where=(share <= 1) & ~wrong))
+    return float(np.maximum.reduce(share, None, initial=0.0, where=(share <= 1) & ~wrong))
 
 
+@functools.cache
 def coarser(first: str, second: str) -> str:
     """The dtype that sets the tolerance where a result has the wrong one, which is reported apart."""
     if is_inexact(first) and is_inexact(second) and ("complex" in first) == ("complex" in second):

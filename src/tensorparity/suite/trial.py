@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 
 from tensorparity.adapters import rewriting
@@ -57,6 +57,24 @@ class Example:
         return any(judgement.has_new for judgement in self.runs.values())
 
 
+def _compare_once(expectation: Expectation, observation: Observation) -> Comparison:
+    """Targets, and a call and its rewrite, often give the very same bytes."""
+    key = _fingerprint(observation)
+    if key not in expectation.judged:
+        expectation.judged[key] = compare(expectation, observation)
+    comparison: Comparison = expectation.judged[key]
+    return comparison
+
+
+def _fingerprint(seen: Observation) -> Hashable:
+    tensors = [
+        [(k, t.dtype, t.array.shape, t.array.tobytes()) for k, t in g.items()]
+        for g in (seen.leaves, seen.changed)
+    ]
+    gradient = seen.gradient and _fingerprint(seen.gradient)
+    return seen.status, seen.message, *map(tuple, tensors), tuple(seen.misplaced.items()), gradient
+
+
 class Trial:
     def __init__(
         self, case: Case, dtype: str, target: Target, worker: Worker, known: Sequence[Difference]
@@ -94,7 +112,7 @@ class Trial:
                 return Judgement(observation, not_run=part.message, is_fault=part.status == "fault")
         if expectation.unknown:
             return Judgement(observation, not_run=expectation.unknown)
-        judgement = Judgement(observation, compare(expectation, observation))
+        judgement = Judgement(observation, _compare_once(expectation, observation))
         for mismatch in judgement.comparison.mismatches:
             for known, marked in self.explainer.explain(mismatch, expectation, rewritten):
                 if known and known.recorded_at not in ("", self.case.id):
