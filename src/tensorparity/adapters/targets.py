@@ -18,7 +18,7 @@ from tensorparity.errors import InputError, unknown
 from tensorparity.worker.process import Launch
 
 BUILT_IN = ("torch", "paddle", "jittor")
-_DRIVER_NAMES = "MODULE FUNCTIONAL start is_tensor make from_numpy read dtype_of device_of gradients"
+_DRIVER_NAMES = "MODULE FUNCTIONAL start is_tensor make from_numpy read dtype_of device_of gradients backward"
 _NAME = re.compile(r"(?P<framework>.+)-(?P<kind>cpu|cuda)(?::(?P<card>\d+))?")
 
 

@@ -64,6 +64,11 @@ def device_of(var: jt.Var) -> str:
     return os.environ["TENSORPARITY_JITTOR_DEVICE"] if var.location() == "device" else "cpu"
 
 
+def backward(loss: jt.Var, optimizer: Any) -> None:
+    """Add the gradients of `loss` to those that `optimizer` will step on."""
+    optimizer.backward(loss)
+
+
 def gradients(
     function: Callable[..., list[Any]], inputs: list[Any], weights: Callable[[list[Any]], list[Any]]
 ) -> Any:

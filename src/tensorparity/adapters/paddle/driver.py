@@ -61,6 +61,11 @@ def device_of(tensor: paddle.Tensor) -> str:
     return f"cuda:{tensor.place.gpu_device_id()}"
 
 
+def backward(loss: paddle.Tensor, optimizer: Any) -> None:
+    """Add the gradients of `loss` to those that `optimizer` will step on."""
+    loss.backward()
+
+
 def gradients(
     function: Callable[..., list[Any]], inputs: list[Any], weights: Callable[[list[Any]], list[Any]]
 ) -> Any:

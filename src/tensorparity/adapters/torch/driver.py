@@ -55,6 +55,11 @@ def device_of(tensor: torch.Tensor) -> str:
     return str(tensor.device)
 
 
+def backward(loss: torch.Tensor, optimizer: Any) -> None:
+    """Add the gradients of `loss` to those that `optimizer` will step on."""
+    loss.backward()
+
+
 def gradients(
     function: Callable[..., list[Any]], inputs: list[Any], weights: Callable[[list[Any]], list[Any]]
 ) -> Any:
