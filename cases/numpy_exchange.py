@@ -17,6 +17,10 @@ exchanges(
     "torch.Tensor(x)", same, x=array("m n"), name="Tensor-array", dtype="float32", lives="cpu", zero_d=False
 )
 exchanges("torch.tensor(x)", same, x=array("m n"), name="tensor-array")
+exchanges(
+    "torch.tensor(x.T)", lambda x: x.T, x=array("m n"), name="tensor-transposed-array", dtypes=("float32",)
+)
+exchanges("torch.as_tensor(x)", same, x=array("m n"), name="as_tensor-array", lives="cpu")
 exchanges("torch.from_numpy(x)", same, x=array("m n"), lives="cpu")
 exchanges("x.numpy()", same, x=tensor("m n"), dtype=numpy_result, needs="cpu")
 
@@ -24,6 +28,13 @@ exchanges("x.numpy()", same, x=tensor("m n"), dtype=numpy_result, needs="cpu")
 @probes("torch.from_numpy", lambda x: x * 0 + 9, x=array("m n"))
 def from_numpy_shares_memory(torch, x):
     result = torch.from_numpy(x)
+    x[...] = 9
+    return result
+
+
+@probes("torch.as_tensor", lambda x: x * 0 + 9, x=array("m n"))
+def as_tensor_shares_an_array(torch, x):
+    result = torch.as_tensor(x)
     x[...] = 9
     return result
 
