@@ -1,0 +1,42 @@
+"""Arithmetic that the rewrites of activations, norms and losses share.
+
+Numbers go on the right of an operator: on the left, they narrow a float64 result of one element to float32.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import jittor as jt
+
+
+def replaced(x: Any, condition: Any, value: float) -> Any:
+    """`jt.ternary` kills the process when it must broadcast a number over an empty tensor."""
+    return jt.ternary(condition, jt.array(value).cast(x.dtype).broadcast(x), x)
+
+
+def expm1(x: Any) -> Any:
+    """exp(x) - 1 for x <= 0, with no cancellation near 0."""
+    half = jt.tanh(x / 2)
+    return jt.ternary(x > -1, 2 * half / (1 - half), x.exp() - 1)
+
+
+def log1p_exp(x: Any) -> Any:
+    """log(1 + exp(x)), which neither overflows nor rounds a small result to 0."""
+    small = jt.ternary(x > 0, -x, x).exp()
+    return replaced(x, x <= 0, 0) + 2 * jt.atanh(small / (2 + small))
+
+
+def logistic(x: Any) -> Any:
+    """`jt.sigmoid` never falls below 1e-13 in float32."""
+    small = jt.ternary(x > 0, -x, x).exp()
+    return replaced(small, x > 0, 1) / (1 + small)
+
+
+def below_maximum(x: Any, dim: int) -> Any:
+    return x - x.max(dim, keepdims=True).detach()
+
+
+def log_normalised(x: Any, dim: int) -> Any:
+    shifted = below_maximum(x, dim)
+    return shifted - shifted.exp().sum(dim, keepdims=True).log()
