@@ -17,6 +17,7 @@ _OFFSETS = (1, -1, 2, -2)
 _EPS = float(np.finfo(np.float64).eps)
 _ONE_BY_ONE_UP_TO = 48
 _WELL_SCALED = (1e-4, 1e5)  # outside this, a step can vanish in rounding or jump over a whole period
+_EXTREME_DECADES = 150  # past this, a square leaves float64
 
 
 @dataclass(frozen=True)
@@ -141,6 +142,9 @@ class _Differences:
         scale = np.where(certain, np.abs(values) + terms + curvature, 0.0)
         if pytorch is None:
             return Gradient(values, scale, slack, checked & certain)
+        if elementwise:  # near the limits of float64, PyTorch's own formula overflows, and so settles nothing
+            extreme = sum((value != 0) & (np.abs(np.log10(np.abs(value))) > _EXTREME_DECADES) for value in inputs)
+            checked &= np.isfinite(pytorch) | (per_input(extreme) == 0)
         # Where the two agree, PyTorch's value has more digits. Where they do not, PyTorch is wrong.
         overruled = certain & ~(np.abs(pytorch - values) <= slack + 1e-7 * scale)
         stand_in = (
