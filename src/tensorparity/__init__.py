@@ -12,7 +12,8 @@ _HOMES = {
     "case.declaring": "operation scenario",
     "case.families": "unary binary reduction rearranges shares_memory",
     "case.specs": "tensor array mask indices constant Domain POSITIVE DIVISOR UNIT PROBABILITY",
-    "case.model": "EXACT ROUNDED SCALED FLOORED SPREAD NORMALISED promotes_integers numpy_result python_result",
+    "case.model": "EXACT ROUNDED SCALED FLOORED SPREAD NORMALISED "
+    "promotes_integers numpy_result python_result",
     "case.values": "FLOATS INTEGERS NUMBERS ALL",
     "adapters": "Adapter rewrite",
 }

@@ -24,7 +24,7 @@ from tensorparity.case.model import (
     Tolerance,
     specs_of,
 )
-from tensorparity.case.source import extract
+from tensorparity.case.source import extract, own_definitions
 from tensorparity.case.values import DTYPES, FLOATS
 from tensorparity.errors import unknown
 
@@ -101,8 +101,8 @@ def scenario(
         names = [p for p in inspect.signature(function).parameters if p not in dialect.PROVIDED_NAMES]
         defaults = {"dtypes": ("float32",), "classes": ("ordinary", "invalid"), "gradient": False}
         options, inputs = _split(keywords, names, defaults | {"writes": True})
-        module = ast.parse(_source_of(function))
-        text = "\n\n".join(ast.unparse(s) for s in module.body if not isinstance(s, ast.Import))
+        source = _source_of(function)
+        text, module = own_definitions(Path(inspect.getfile(function)), source), ast.parse(source)
         for statement in module.body:
             if isinstance(statement, ast.FunctionDef) and statement.name == function.__name__:
                 statement.name, statement.args.args = "case", [ast.arg(name) for name in names]

@@ -61,6 +61,7 @@ def free_names(body: list[ast.stmt]) -> list[str]:
     names = sorted((n for n in nodes if isinstance(n, ast.Name)), key=lambda n: (n.lineno, n.col_offset))
     local = {name.id for name in names if isinstance(name.ctx, ast.Store)}
     local -= {n.target.id for n in nodes if isinstance(n, ast.AugAssign) and isinstance(n.target, ast.Name)}
+    local |= {node.asname or node.name for node in nodes if isinstance(node, ast.alias)}
     local |= {node.arg for node in nodes if isinstance(node, ast.arg)}
     return list(dict.fromkeys(name.id for name in names if name.id not in {*local, *PROVIDED_NAMES}))
 

@@ -50,7 +50,7 @@ def reduction(
 ) -> None:
     """Three cases: `api(x)`, `api(x, dim)` and `api(x, dim=dim, keepdim=keepdim)`.
 
-    The references take `(x, axis=, keepdims=)`. `along` serves the last two, where they return something else.
+    The references take `(x, axis=, keepdims=)`. `along` serves the last two, if they return more.
     """
     by_axis = along or reference
 

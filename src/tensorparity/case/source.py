@@ -12,6 +12,8 @@ import tokenize
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+_STAND_ALONE = {"tensorparity.sampler": Path(__file__).parents[1] / "sampler.py"}
+
 
 @functools.cache
 def parse_file(path: Path) -> ast.Module:
@@ -22,12 +24,23 @@ def parse_file(path: Path) -> ast.Module:
 def extract(path: Path, names: Iterable[str]) -> str:
     """The top-level definitions of `names`, with all that they use. Relative imports are inlined.
 
-    Type annotations go, and so do imports of tensorparity and the decorators that came from them.
+    So is the sampler. Type annotations go, and so do other imports of tensorparity and their decorators.
     """
     statements = list(dict.fromkeys(map(ast.unparse, _closure(path, set(names)))))
     imports = [text for text in statements if text.startswith(("import ", "from "))]
     rest = [text for text in statements if text not in imports]
     return "\n\n\n".join(filter(None, ["\n".join(imports), *rest])) + "\n"
+
+
+def own_definitions(path: Path, source: str) -> str:
+    """The part of an extract that the file itself defines."""
+    own = [
+        statement
+        for statement in parse_file(path).body
+        if not isinstance(statement, ast.Import | ast.ImportFrom)
+    ]
+    names = {name for statement in own for name in _bound(statement)}
+    return "\n\n".join(ast.unparse(s) for s in ast.parse(source).body if _bound(s) & names)
 
 
 def _closure(path: Path, wanted: set[str]) -> Iterator[ast.stmt]:
@@ -42,7 +55,9 @@ def _closure(path: Path, wanted: set[str]) -> Iterator[ast.stmt]:
     for bound, _, statement in definitions:
         if not bound & wanted:
             continue
-        if isinstance(statement, ast.ImportFrom) and statement.level:
+        if isinstance(statement, ast.ImportFrom) and statement.module in _STAND_ALONE:
+            yield from _closure(_STAND_ALONE[statement.module], bound & wanted)
+        elif isinstance(statement, ast.ImportFrom) and statement.level:
             folder = path.parents[statement.level - 1]
             module = folder.joinpath(*(statement.module or "__init__").split(".")).with_suffix(".py")
             yield from _closure(module, bound & wanted)
@@ -56,7 +71,8 @@ def _closure(path: Path, wanted: set[str]) -> Iterator[ast.stmt]:
 @functools.cache
 def _definitions(path: Path) -> list[tuple[set[str], set[str], ast.stmt]]:
     body = parse_file(path).body
-    ours = [s for s in body if isinstance(s, ast.ImportFrom) and (s.module or "").startswith("tensorparity")]
+    imports = [s for s in body if isinstance(s, ast.ImportFrom) and s.module not in _STAND_ALONE]
+    ours = [s for s in imports if (s.module or "").startswith("tensorparity")]
     our_names = {name for statement in ours for name in _bound(statement)}
     for statement in body:  # `layer = partial(scenario, ...)` is ours too
         if isinstance(statement, ast.Assign) and _used(statement) & our_names:

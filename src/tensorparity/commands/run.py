@@ -7,8 +7,8 @@ import os
 
 import pytest
 
-from tensorparity.suite.settings import declare_options
 from tensorparity.folders import suite_root
+from tensorparity.suite.settings import declare_options
 
 
 def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:

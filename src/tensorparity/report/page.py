@@ -11,7 +11,7 @@ import pandas as pd
 
 from tensorparity.report.repro import repro_path
 from tensorparity.report.tables import cells
-from tensorparity.results.record import OUTCOMES, worst
+from tensorparity.results.record import AGREEING, OUTCOMES, worst
 from tensorparity.results.store import Results
 
 SYMBOLS = dict(zip(OUTCOMES, "≠✖⧖!∅✓=·", strict=True))
@@ -30,9 +30,22 @@ def write_page(results: Results, matrix: pd.DataFrame, folder: Path) -> None:
         targets=sorted(results.targets),
         counts=pd.crosstab(matrix["target"], matrix["as_written"]).to_dict("index"),
         rows=_rows(results, matrix),
+        round_trips=_round_trips(results, matrix),
         symbols=SYMBOLS,
     )
     page.dump(str(folder / "index.html"), encoding="utf-8")
+
+
+def _round_trips(results: Results, matrix: pd.DataFrame) -> dict[str, dict[str, dict[str, Any]]]:
+    """By route, then from, then to: the worst outcome, and the dtypes that do not come back the same."""
+    table: dict[str, dict[str, dict[str, Any]]] = defaultdict(lambda: defaultdict(dict))
+    guests = {name: case["guest"] for name, case in results.cases.items() if case["guest"]}
+    for (case_id, target), group in matrix[matrix["case"].isin(guests)].groupby(["case", "target"]):
+        guest = guests[str(case_id)]
+        route = str(case_id).removeprefix("round_trip-").removesuffix(f"-via-{guest}")
+        others = group[~group["as_written"].isin(AGREEING)].groupby("as_written")["dtype"].agg(", ".join)
+        table[route][str(target)][guest] = {"outcome": worst(group["as_written"]), "others": others.to_dict()}
+    return table
 
 
 def _rows(results: Results, matrix: pd.DataFrame) -> list[dict[str, Any]]:
@@ -45,7 +58,7 @@ def _rows(results: Results, matrix: pd.DataFrame) -> list[dict[str, Any]]:
         if cell["as_written"] == "not_run":
             reasons[key] = cell["reason"]
         for number, finding in enumerate(cell["findings"]):
-            shown = {name: finding[name] for name in ("known", "message", "shown", "expected")}  # type: ignore[literal-required]
+            shown = {name: finding[name] for name in ("known", "message", "shown", "expected")}
             shown |= {"got": finding["answers"][cell["target"]], "repro": repro_path(item, cell, number)}
             cause = finding["known"] or finding["aspect"]
             if cause not in causes[key] or len(finding["shown"]) < len(causes[key][cause]["shown"]):

@@ -37,10 +37,12 @@ def write_repros(results: Results, folder: Path) -> None:
 def _script(results: Results, case: CaseRecord, cell: Cell, finding: Finding) -> str:
     target, test = results.targets[cell["target"]], finding["test"]
     known = results.known.get(finding["known"])
+    needs = dict.fromkeys([target["framework"], case["guest"] or target["framework"]])
+    needs |= dict.fromkeys(re.findall(r"tensorparity\.bridge", case["program"]))
     about = [
         f"{case['api']} on {target['name']} {target['version']}: {finding['message']}",
         f"{known['id']}: {known['summary']}" if known else "No known difference explains this.",
-        f"Needs only {target['framework']} and NumPy. Exits 1 while the difference exists.",
+        f"Needs only {', '.join(needs)} and NumPy. Exits 1 while the difference exists.",
     ]
     dies = test["dies"]
     inputs = "".join(f"    {name!r}: {_argument(value)},\n" for name, value in finding["arguments"].items())
@@ -51,7 +53,7 @@ def _script(results: Results, case: CaseRecord, cell: Cell, finding: Finding) ->
         (finding["program"]["source"] if finding["program"] else case["program"]).strip(),
         f"INPUTS = {{\n{inputs}}}\nEXPECTED = {finding['expected']!r}",
         "# The rest builds the inputs, runs the case and checks its result.\n"
-        f"TEST = {pprint.pformat({**test, 'check': case['check']}, width=110, sort_dicts=False, compact=True)}",
+        "TEST = " + pprint.pformat({**test, "check": case["check"]}, sort_dicts=False, compact=True),
         f"for name, value in {test['environment']!r}.items():\n    os.environ.setdefault(name, value)",
         _runtime("report/repro_runtime.py", "shows_difference", "run_in_a_child", "load").strip(),
         "run_in_a_child(__file__)" if dies else "",

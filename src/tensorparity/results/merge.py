@@ -77,7 +77,7 @@ def _mark_absent_targets(items: list[Any], targets: list[str]) -> None:
 
 def _missing_shards(runs: Sequence[Results]) -> list[str]:
     """For each target, the parts of a split run that no file holds."""
-    gaps = {}
+    gaps: dict[str, None] = {}
     for target in dict.fromkeys(name for run in runs for name in run.targets):
         shards = {run.run["shard"] for run in runs if target in run.targets}
         counts = {int(shard.partition("/")[2]) for shard in shards if shard}

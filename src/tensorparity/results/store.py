@@ -57,9 +57,9 @@ class Results:
         self.rewrites: dict[tuple[str, str], str] = {}
         self.end: EndRecord = {"type": "end", "complete": False, "reason": "the results file ends early"}
         lines = self._numbered()
-        self.run: RunRecord = next(lines, (1, None))[1]
-        if self.run is None:
+        if (first := next(lines, None)) is None:
             raise InputError(f"{self.path}:1: this is not a results file: it has no complete first line")
+        self.run: RunRecord = first[1]
         for number, record in lines:
             self._take(number, record)
 
@@ -136,6 +136,7 @@ def _find(path: Path) -> Path:
     return compressed if compressed.exists() and not (path / RESULTS_NAME).exists() else path / RESULTS_NAME
 
 
+_AS_JSON: dict[Any, Any] = {float: (int, float), tuple: list}
 _FIELDS = {
     shape: typing.get_type_hints(shape) for shape in vars(records).values() if typing.is_typeddict(shape)
 }
@@ -149,7 +150,7 @@ def _misfit(value: Any, shape: Any, name: str) -> str | None:
         parts = [(value.get(key), field, key) for key, field in _FIELDS[shape].items()]
     else:
         kind, inner = typing.get_origin(shape) or shape, typing.get_args(shape)
-        if shape is not Any and not isinstance(value, {float: (int, float), tuple: list}.get(kind, kind)):
+        if shape is not Any and not isinstance(value, _AS_JSON.get(kind, kind)):
             return f"{name} is missing, or is not of type {kind.__name__}"
         if name in ("as_written", "rewritten") and value not in (*records.OUTCOMES, ""):
             return f"{value!r} is not an outcome"

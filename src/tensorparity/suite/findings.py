@@ -48,7 +48,7 @@ def causes_of(example: Example, run: str, key: tuple[str, str, str]) -> Iterator
 
 
 def sightings(examples: Sequence[Example]) -> list[Sighting]:
-    """A cause that shows on ordinary input is not listed again for the other classes, nor for the rewritten run."""
+    """A cause that shows on ordinary input is not listed again for other classes, nor for the rewrite."""
     found: dict[tuple[str, ...], Sighting] = {}
     for example in sorted(examples, key=lambda example: example.expectation.sample.size):
         for run, judgement in example.runs.items():
@@ -156,7 +156,7 @@ def _test(cause: Cause, expectation: Expectation, trial: Trial) -> dict[str, Any
     mismatch, case, target = cause.mismatch, trial.case, trial.target
     tensors = list(expectation.sample.tensors)
     wrt = expectation.wrt if mismatch.aspect == "gradient" else []
-    guest = case.guest if case.guest != target.framework else None
+    guest = case.guest
     test: dict[str, Any] = {
         "part": mismatch.part,
         "path": mismatch.path,
@@ -171,7 +171,7 @@ def _test(cause: Cause, expectation: Expectation, trial: Trial) -> dict[str, Any
         "device": case.lives or target.device,
         "environment": dict(trial.worker.launch.environment),
         "guest": driver_source(guest) if guest else "",
-        "guest_first": bool(guest) and not adapter_for(guest).import_last,
+        "guest_first": guest is not None and not adapter_for(guest).import_last,
     }
     if (expected := mismatch.expected) is not None:
         test |= {"dtype": expected.dtype, "shape": list(expected.array.shape)}

@@ -116,6 +116,8 @@ class Harness:
 
     def _obstacle(self, case: Case, target: Target) -> str:
         record = self._targets[target.name]
+        if case.guest in target.lineage:
+            return "a round trip is between two different frameworks"
         has = {target.kind, "two cards" if record["facts"].get("cards", 0) > 1 else target.kind}
         return record["unavailable"] or (_NEEDS[case.needs] if case.needs and case.needs not in has else "")
 

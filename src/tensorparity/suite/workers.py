@@ -42,15 +42,15 @@ class Workers:
             if held not in (None, guest):
                 worker.stop()
         for target in targets:
-            key = _key(target, guest)
+            key = target, guest
             if key not in self._workers and not target.lacks() and not first_start_notice(target):
-                self._workers[key] = Worker(target.launch(key[1]), self.limits)
+                self._workers[key] = Worker(target.launch(guest), self.limits)
                 with contextlib.suppress(Unavailable):  # `get` reports it
                     self._workers[key].spawn()
 
     def get(self, target: Target, guest: str | None = None) -> Worker:
         """A worker that has started once. Raises Unavailable, with the cause and the cure."""
-        key = _key(target, guest)
+        key = target, guest
         if key not in self._unavailable and not (key in self._workers and self._workers[key].facts):
             try:
                 self._start(*key)
@@ -82,7 +82,3 @@ class Workers:
             hint = f"; in {target.python}, {cure}" if "ModuleNotFoundError" in str(error) else ""
             raise Unavailable(f"{error}{hint}") from None
         mark.touch()
-
-
-def _key(target: Target, guest: str | None) -> tuple[Target, str | None]:
-    return target, None if guest == target.framework else guest

@@ -36,6 +36,8 @@ class Runner:
     def run(self, inputs: dict[str, Any], wrt: list[str] | None = None) -> Reply:
         """The call's results, or with `wrt` its gradients. Nothing of the framework's outlives the call."""
         self.rewrites.used.clear()
+        if hasattr(self.driver, "reset"):
+            self.driver.reset()
         try:
             arguments = {name: self._build(value, verify=not wrt) for name, value in inputs.items()}
             reply = self._gradients(arguments, wrt) if wrt else self._values(arguments, inputs)

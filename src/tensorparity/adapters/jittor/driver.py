@@ -29,6 +29,12 @@ def start(device: str) -> dict[str, Any]:
     return facts
 
 
+def reset() -> None:
+    """`x.to("cpu")` and `x.cuda()` set the global flag, which must not reach the next call."""
+    if jt.has_cuda:
+        jt.flags.use_cuda = int("TENSORPARITY_JITTOR_DEVICE" in os.environ)
+
+
 def is_tensor(value: Any) -> bool:
     return isinstance(value, jt.Var)
 

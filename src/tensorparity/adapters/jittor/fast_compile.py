@@ -41,7 +41,7 @@ def enable() -> bool:
     (scratch / "jit").mkdir()
     (scratch / "compiled").touch()
     owner = os.getpid()
-    atexit.register(lambda: os.getpid() == owner and shutil.rmtree(scratch, ignore_errors=True))
+    atexit.register(lambda: shutil.rmtree(scratch, ignore_errors=True) if os.getpid() == owner else None)
     os.environ["TENSORPARITY_KERNEL_STORE"] = str(store)
     os.environ["TENSORPARITY_KERNEL_SCRATCH"] = str(scratch)
     os.environ["TENSORPARITY_KERNEL_PYTHON"] = jt.flags.python_path

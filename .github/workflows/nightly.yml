@@ -1,0 +1,71 @@
+name: Nightly GPU run
+on:
+  schedule:
+    - cron: "17 2 * * *"
+  workflow_dispatch:
+permissions:
+  contents: read
+concurrency: nightly
+env:
+  TENSORPARITY_HOST_NAME: ci # Jittor names its cache after the host
+jobs:
+  deep:
+    runs-on: [self-hosted, linux, gpu]
+    timeout-minutes: 1380
+    outputs:
+      complete: ${{ steps.report.outputs.complete }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - id: machine
+        name: Identify the compilers, the CPU and the card
+        run: |
+          nvidia-smi
+          id=$({ g++ -march=native -Q --help=target; nvcc --version; nvidia-smi --query-gpu=name --format=csv; } | sha256sum)
+          echo "id=${id:0:16}" >> "$GITHUB_OUTPUT"
+      - id: kernels
+        uses: actions/cache/restore@v4
+        with:
+          path: |
+            ~/.cache/jittor
+            ~/.cache/tensorparity/jittor
+          key: gpu-${{ steps.machine.outputs.id }}-${{ hashFiles('pyproject.toml') }}-${{ github.run_id }}
+          restore-keys: gpu-${{ steps.machine.outputs.id }}-${{ hashFiles('pyproject.toml') }}-
+      - run: pip install tox
+      - run: tox -e gpu
+      - name: Keep the kernels, also after a red run
+        if: always() && steps.kernels.outcome == 'success'
+        uses: actions/cache/save@v4
+        with:
+          path: |
+            ~/.cache/jittor
+            ~/.cache/tensorparity/jittor
+          key: ${{ steps.kernels.outputs.cache-primary-key }}
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: report
+          path: reports/latest
+      - id: report
+        name: A run that found something new is published; an incomplete one is not
+        if: always()
+        run: echo "complete=$(tail -n 1 reports/latest/results.jsonl | grep -c '^{"type":"end","complete":true')" >> "$GITHUB_OUTPUT"
+      - uses: actions/upload-pages-artifact@v3
+        if: always() && steps.report.outputs.complete == '1'
+        with:
+          path: reports/latest
+  publish:
+    needs: deep
+    if: always() && needs.deep.outputs.complete == '1'
+    runs-on: ubuntu-24.04
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deployment.outputs.page_url }}
+    steps:
+      - id: deployment
+        uses: actions/deploy-pages@v4
