@@ -38,7 +38,7 @@ def permute(input: Any, *dims: Any) -> Any:
     return jt.transpose(input, [range(input.ndim)[dim] for dim in order])
 
 
-@rewrite("torch.cat", "torch.concat")
+@rewrite("torch.cat")
 def cat(tensors: Any, dim: int = 0) -> Any:
     names = [str(part.dtype) for part in tensors]
     dtype = max(names, key=lambda name: ("float" in name, "int" in name, int(name.strip("abfilnotu") or 0)))
