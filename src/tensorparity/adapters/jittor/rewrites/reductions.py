@@ -86,15 +86,19 @@ def argmin(input: Any, dim: int | None = None, keepdim: bool = False) -> Any:
     return reduce_rows(lambda rows: _first_extreme(rows, "min").int64(), input, dim, keepdim)
 
 
-def shared_extreme(rows: Any, which: str) -> Any:
-    """Each row's "max" or "min", with its gradient shared evenly among ties."""
-    value = rows.gather(1, _first_extreme(rows, which))
+def shared_among_ties(rows: Any, index: Any) -> Any:
+    """One element of each row, with its gradient shared evenly among the elements that equal it."""
+    value = rows.gather(1, index)
     if not rows.dtype.is_float():
         return value
     wide, value = rows.float64(), value.float64().detach()
     ties = equals(wide, value) & (wide.abs() < math.inf)
     nothing = jt.ternary(ties, wide - value, jt.zeros_like(wide)).sum(1, keepdims=True)
     return (value + nothing / ties.int32().sum(1, keepdims=True).maximum(1)).cast(rows.dtype)
+
+
+def shared_extreme(rows: Any, which: str) -> Any:
+    return shared_among_ties(rows, _first_extreme(rows, which))
 
 
 def _extreme(input: Any, dim: Any, keepdim: bool, which: str) -> Any:

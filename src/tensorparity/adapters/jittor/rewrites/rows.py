@@ -37,3 +37,10 @@ def root(x: Any, degree: float = 2) -> Any:
     zero = equals(x, 0)
     safe = jt.ternary(zero, jt.ones_like(x), x)
     return jt.ternary(zero, jt.zeros_like(x), safe.sqrt() if degree == 2 else (safe.log() / degree).exp())
+
+
+def map_rows(change: Callable[[Any], Any], input: Any, dim: int) -> Any:
+    """`change` gets a matrix whose rows lie along `dim`, and returns one of the same shape."""
+    moved = input.transpose(range(input.ndim)[dim], input.ndim - 1)
+    rows = change(moved.reshape([math.prod(moved.shape[:-1]), moved.shape[-1]]))
+    return rows.reshape(moved.shape).transpose(range(input.ndim)[dim], input.ndim - 1)
