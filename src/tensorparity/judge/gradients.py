@@ -143,13 +143,17 @@ class _Differences:
         if pytorch is None:
             return Gradient(values, scale, slack, checked & certain)
         if elementwise:  # near the limits of float64, PyTorch's own formula overflows, and so settles nothing
-            extreme = sum((value != 0) & (np.abs(np.log10(np.abs(value))) > _EXTREME_DECADES) for value in inputs)
+            extreme = sum(
+                (value != 0) & (np.abs(np.log10(np.abs(value))) > _EXTREME_DECADES) for value in inputs
+            )
             checked &= np.isfinite(pytorch) | (per_input(extreme) == 0)
         # Where the two agree, PyTorch's value has more digits. Where they do not, PyTorch is wrong.
         overruled = certain & ~(np.abs(pytorch - values) <= slack + 1e-7 * scale)
         stand_in = (
             np.abs(pytorch) if elementwise and x.shape == slope.shape else from_pytorch(pytorch, x).scale
         )
+        # A slope that vanishes in the rounding of the result measures as 0, which would leave no room at all.
+        certain &= overruled | (scale >= np.abs(pytorch))
         return Gradient(
             np.where(overruled, values, pytorch),
             np.where(certain, scale, 2 * stand_in),

@@ -25,7 +25,7 @@ def minus(x: Any, y: Any) -> Any:
     return promoted(operator.sub, x, y)
 
 
-@rewrite("torch.Tensor.__mul__")
+@rewrite("torch.Tensor.__mul__", "torch.mul", "torch.Tensor.mul")
 def times(input: Any, other: Any) -> Any:
     return promoted(operator.mul, input, other)
 
@@ -69,17 +69,17 @@ def divided(x: Any, y: Any, *, floor: bool, remainder: bool) -> Any:
     return (strictly if floats else promoted)(compute, x, y)
 
 
-@rewrite("torch.Tensor.__floordiv__")
+@rewrite("torch.Tensor.__floordiv__", "torch.floor_divide", "torch.Tensor.floor_divide")
 def floor_divide(input: Any, other: Any) -> Any:
     return divided(input, other, floor=True, remainder=False)
 
 
-@rewrite("torch.Tensor.__mod__")
+@rewrite("torch.Tensor.__mod__", "torch.remainder", "torch.Tensor.remainder")
 def modulo(input: Any, other: Any) -> Any:
     return divided(input, other, floor=True, remainder=True)
 
 
-@rewrite("torch.Tensor.__pow__")
+@rewrite("torch.Tensor.__pow__", "torch.pow", "torch.Tensor.pow")
 def power(input: Any, exponent: Any) -> Any:
     if isinstance(exponent, int) and exponent > 0 and (exponent == 2 or not input.dtype.is_float()):
         return functools.reduce(times, [input] * exponent)  # Jittor's pow takes integers through a double
@@ -114,7 +114,7 @@ def minus_in_place(x: Any, y: Any) -> Any:
     return in_place(minus, x, y)
 
 
-@rewrite("torch.Tensor.__imul__")
+@rewrite("torch.Tensor.__imul__", "torch.Tensor.mul_")
 def times_in_place(input: Any, other: Any) -> Any:
     return in_place(times, input, other)
 

@@ -8,6 +8,8 @@ from typing import Any
 
 import jittor as jt
 
+from tensorparity.adapters import rewrite
+
 BY_WIDTH = "bool uint8 int8 int16 int32 int64 float16 bfloat16 float32 float64"
 NEITHER_FITS = {"uint8 int8": "int16", "float16 bfloat16": "float32"}
 
@@ -17,6 +19,7 @@ def promote(first: str, second: str) -> str:
     return NEITHER_FITS.get(f"{first} {second}", second)
 
 
+@rewrite("torch.result_type")
 def common_dtype(*operands: Any) -> str:
     """A number counts only if it is of a higher kind (bool, integer, float) than the variables."""
     dtype = functools.reduce(promote, [str(v.dtype) for v in operands if isinstance(v, jt.Var)], "bool")

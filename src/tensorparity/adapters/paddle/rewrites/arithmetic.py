@@ -24,12 +24,12 @@ def minus(x: Any, y: Any) -> Any:
     return promoted(operator.sub, x, y)
 
 
-@rewrite("torch.Tensor.__mul__")
+@rewrite("torch.Tensor.__mul__", "torch.mul", "torch.Tensor.mul")
 def times(input: Any, other: Any) -> Any:
     return promoted(operator.mul, input, other)
 
 
-@rewrite("torch.Tensor.__truediv__")
+@rewrite("torch.Tensor.__truediv__", "torch.true_divide", "torch.Tensor.true_divide")
 def true_divide(input: Any, other: Any) -> Any:
     return promoted(operator.truediv, input, other, floating=True)
 
@@ -38,7 +38,7 @@ def is_integer(value: Any) -> bool:
     return isinstance(value, paddle.Tensor) and value.is_integer()
 
 
-@rewrite("torch.Tensor.__floordiv__")
+@rewrite("torch.Tensor.__floordiv__", "torch.floor_divide", "torch.Tensor.floor_divide")
 def floor_divide(input: Any, other: Any) -> Any:
     def quotient(x: Any, y: Any) -> Any:
         if not is_integer(y):  # with a number, a 0-d tensor would gain an axis
@@ -49,17 +49,19 @@ def floor_divide(input: Any, other: Any) -> Any:
     return promoted(quotient, input, other)
 
 
-@rewrite("torch.Tensor.__mod__")
+@rewrite("torch.Tensor.__mod__", "torch.remainder", "torch.Tensor.remainder")
 def remainder(input: Any, other: Any) -> Any:
     # The lowest integer modulo -1 kills the process, and modulo 1 is the same.
     return promoted(lambda x, y: x % (paddle.where(y == -1, -y, y) if is_integer(y) else y), input, other)
 
 
-@rewrite("torch.Tensor.__pow__")
+@rewrite("torch.Tensor.__pow__", "torch.pow", "torch.Tensor.pow")
 def power(input: Any, exponent: Any) -> Any:
     if is_integer(input) and isinstance(exponent, int) and exponent > 0:  # Paddle would go through a double
         return functools.reduce(times, [input] * exponent, 1)
-    return promoted(operator.pow, input, exponent)
+    result = promoted(operator.pow, input, exponent)
+    is_odd = isinstance(exponent, int) and exponent % 2 and result.dtype == paddle.float32
+    return paddle.copysign(result, input.detach()) if is_odd else result  # Paddle loses the sign of -inf
 
 
 def in_place(function: Callable[..., Any], x: Any, *arguments: Any, **options: Any) -> Any:
@@ -69,7 +71,7 @@ def in_place(function: Callable[..., Any], x: Any, *arguments: Any, **options: A
     result = function(x.clone(), *arguments, **options)  # the gradient may need the old values
     if result.shape != x.shape or result.is_floating_point() > x.is_floating_point():
         raise RuntimeError(f"a {result.dtype} result of shape {result.shape} does not fit the tensor")
-    x[...] = result.astype(x.dtype)
+    paddle.assign(result.astype(x.dtype), x)
     return x
 
 
@@ -83,7 +85,7 @@ def minus_in_place(x: Any, y: Any) -> Any:
     return in_place(minus, x, y)
 
 
-@rewrite("torch.Tensor.__imul__")
+@rewrite("torch.Tensor.__imul__", "torch.Tensor.mul_")
 def times_in_place(input: Any, other: Any) -> Any:
     return in_place(times, input, other)
 

@@ -8,6 +8,8 @@ from typing import Any
 
 import paddle
 
+from tensorparity.adapters import rewrite
+
 BY_WIDTH = "bool uint8 int8 int16 int32 int64 float16 bfloat16 float32 float64 complex64 complex128"
 NEITHER_FITS = {"uint8 int8": "int16", "float16 bfloat16": "float32", "float64 complex64": "complex128"}
 WITH_KERNELS = {
@@ -39,6 +41,11 @@ def common_dtype(*operands: Any) -> str:
     return functools.reduce(promote, [name for _, say, name in described if say >= max(described)[1]])
 
 
+@rewrite("torch.result_type")
+def result_type(tensor1: Any, tensor2: Any) -> Any:
+    return getattr(paddle, common_dtype(tensor1, tensor2))
+
+
 def promoted(function: Callable[..., Any], *operands: Any, floating: bool = False) -> Any:
     """Call `function` in PyTorch's common dtype, or in a wider one where Paddle has no kernels for that."""
     if not all(isinstance(operand, (paddle.Tensor, int, float, complex)) for operand in operands):
@@ -54,3 +61,9 @@ def promoted(function: Callable[..., Any], *operands: Any, floating: bool = Fals
 
     result = function(*map(convert, operands))
     return result.astype(dtype) if describe(result)[2] == wide != dtype else result
+
+
+def in_double(function: Callable[..., Any], *operands: Any) -> Any:
+    """Call `function` on float64 tensors, whose range holds the square of any float32."""
+    wide = [v.astype("float64") if isinstance(v, paddle.Tensor) else v for v in operands]
+    return function(*wide).astype(common_dtype(*operands, 1.0))
