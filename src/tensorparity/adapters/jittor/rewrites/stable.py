@@ -5,6 +5,7 @@ Numbers go on the right of an operator: on the left, they narrow a float64 resul
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import jittor as jt
@@ -40,3 +41,29 @@ def below_maximum(x: Any, dim: int) -> Any:
 def log_normalised(x: Any, dim: int) -> Any:
     shifted = below_maximum(x, dim)
     return shifted - shifted.exp().sum(dim, keepdims=True).log()
+
+
+def at_least(x: Any, low: float) -> Any:
+    """PyTorch's clamp_min: NaN stays, and the bound itself has a gradient."""
+    return jt.ternary(jt.isnan(x), x, replaced(x, x < low, low))
+
+
+def absolute(x: Any) -> Any:
+    """With a gradient of 0 at 0."""
+    return x * ((x > 0).float64() - (x < 0).float64())
+
+
+def length(x: Any, p: float, dim: int, eps: float = 0.0) -> Any:
+    """The p-norm along `dim`, which is kept, raised to `eps`."""
+    if p == 2:
+        return at_least((x * x).sum(dim, keepdims=True), max(eps * eps, 1e-37)).sqrt()
+    if not 1 <= p < math.inf:
+        raise NotImplementedError("p must be finite, and 1 or more")
+    powers = absolute(x) if p == 1 else absolute(x) ** p
+    return at_least(powers.sum(dim, keepdims=True) ** (1 / p), eps)
+
+
+def check_range(indices: Any, count: int) -> None:
+    """Jittor reads past the end without a word."""
+    if indices.numel() and ((indices < 0) | (indices >= count)).any().item():
+        raise IndexError(f"an index is outside 0..{count - 1}")

@@ -45,3 +45,8 @@ def log_normalised(x: Any, dim: int) -> Any:
     """log_softmax with no floor under the logits."""
     shifted = x - x.detach().max(dim, keepdim=True) if x.size else x
     return shifted - shifted.exp().sum(dim, keepdim=True).log()
+
+
+def at_least(x: Any, low: float) -> Any:
+    """PyTorch's clamp_min: NaN and inf stay, and the bound itself has a gradient."""
+    return replaced(x, x < low, low)

@@ -1,0 +1,128 @@
+"""Normalisation, and the distances that are built on a norm."""
+
+import numpy as np
+
+from tensorparity import FLOATS, NORMALISED, Domain, operation, tensor
+
+SINGLE = ("float32",)
+NORM = dict(dtypes=SINGLE, gradient=NORMALISED)
+
+
+def parameter(shape):
+    return tensor(shape, edges=False)
+
+
+def statistic(domain):
+    return tensor("c+1", domain, edges=False, gradient=False)
+
+
+def by_channel(values, x):
+    return np.reshape(values, (-1, *[1] * (x.ndim - 2)))
+
+
+def standardised(x, axes, eps=1e-5):
+    if not x.size:
+        return x
+    centred = x - x.mean(axes, keepdims=True)
+    return centred / np.sqrt((centred**2).mean(axes, keepdims=True) + eps)
+
+
+def group_norm(x, groups, weight=1, bias=0, eps=1e-5):
+    grouped = standardised(x.reshape(len(x), groups, np.prod(x.shape[1:]) // groups), 2, eps)
+    return grouped.reshape(x.shape) * by_channel(weight, x) + by_channel(bias, x)
+
+
+def batch_norm(x, mean, var, weight=1, bias=0):
+    scale = by_channel(weight / np.sqrt(var + 1e-5), x)
+    return (x - by_channel(mean, x)) * scale + by_channel(bias, x)
+
+
+def running_statistics(x, mean, var, momentum=0.1):
+    return mean + momentum * (x.mean((0, 2)) - mean), var + momentum * (x.var((0, 2), ddof=1) - var)
+
+
+def rms_norm(x, eps):
+    return x / np.sqrt((x**2).mean(-1, keepdims=True) + eps)
+
+
+def normalize(x, p=2, dim=1, eps=1e-12):
+    return x / np.maximum((abs(x) ** p).sum(dim, keepdims=True) ** (1 / p), eps)
+
+
+def cosine_similarity(x, y, dim=1):
+    return (normalize(x, 2, dim, 1e-8) * normalize(y, 2, dim, 1e-8)).sum(dim)
+
+
+# The normalised shape is an argument, so its size is fixed. 33 is past a vector's width.
+operation(
+    "F.layer_norm(x, shape)",
+    lambda x, shape: standardised(x, tuple(range(-len(shape), 0))),
+    x=tensor("b 3"),
+    shape=(3,),
+    also=[dict(x=tensor("b 2 3"), shape=(2, 3)), dict(x=tensor("2 33"), shape=(33,))],
+    invalid=[dict(shape=(2,))],
+    dtypes=(*FLOATS, "bfloat16"),
+    gradient=NORMALISED,
+)
+operation(
+    "F.layer_norm(x, (3,), weight, bias, eps=1e-3)",
+    lambda x, weight, bias: standardised(x, -1, 1e-3) * weight + bias,
+    x=tensor("b 3"),
+    weight=parameter("3"),
+    bias=parameter("3"),
+    **NORM,
+)
+operation(
+    "F.rms_norm(x, (3,))", lambda x, dtype: rms_norm(x, np.finfo(dtype).eps), x=tensor("b 3"), **NORM
+)
+operation(
+    "F.rms_norm(x, (3,), weight, eps=1e-6)",
+    lambda x, weight: rms_norm(x, 1e-6) * weight,
+    x=tensor("b 3"),
+    weight=parameter("3"),
+    **NORM,
+)
+operation("F.group_norm(x, 1)", lambda x: group_norm(x, 1), x=tensor("b c+1 3"), **NORM)
+operation(
+    "F.group_norm(x, 2, weight, bias, eps=1e-3)",
+    lambda x, weight, bias: group_norm(x, 2, weight, bias, 1e-3),
+    x=tensor("b 4 1 w+1"),
+    weight=parameter("4"),
+    bias=parameter("4"),
+    invalid=[dict(x=tensor("1 3 2 2"), weight=parameter("3"), bias=parameter("3"))],
+    **NORM,
+)
+operation("F.instance_norm(x)", lambda x: standardised(x, 2), x=tensor("b 2 n+1"), **NORM)
+
+BATCH = dict(x=tensor("b c+1 n+1"), mean=statistic(Domain()), var=statistic(Domain(0.1, 4)))
+AFFINE = dict(weight=parameter("c+1"), bias=parameter("c+1"))
+operation("F.batch_norm(x, mean, var)", lambda x, mean, var: batch_norm(x, mean, var), **BATCH, **NORM)
+operation(
+    "F.batch_norm(x, mean, var, weight, bias, training=True)",
+    lambda x, weight, bias: standardised(x, (0, 2)) * by_channel(weight, x) + by_channel(bias, x),
+    invalid=[dict(x=tensor("1 c+1 1"))],
+    writes=True,
+    **BATCH,
+    **AFFINE,
+    **NORM,
+)
+TRACKED = dict(api="torch.nn.functional.batch_norm", dtypes=SINGLE, gradient=False, writes=True, **BATCH)
+operation(
+    "F.batch_norm(x, mean, var, training=True); mean, var",
+    lambda x, mean, var: running_statistics(x, mean, var) if x.size else (mean, var),
+    name="F.batch_norm-statistics",
+    **TRACKED,
+)
+operation(
+    "F.batch_norm(x, mean, var, training=True, momentum=0.25); mean, var",
+    lambda x, mean, var: running_statistics(x, mean, var, 0.25) if x.size else (mean, var),
+    name="F.batch_norm-momentum",
+    **TRACKED,
+)
+
+ROWS = dict(x=tensor("m n"), y=tensor("m n"), **NORM)
+operation("F.normalize(x)", lambda x: normalize(x), x=tensor("m n"), **NORM)
+operation("F.normalize(x, p=1, dim=0)", lambda x: normalize(x, 1, 0), x=tensor("m n"), **NORM)
+operation("F.cosine_similarity(x, y)", lambda x, y: cosine_similarity(x, y), **ROWS)
+operation("F.cosine_similarity(x, y, dim=0)", lambda x, y: cosine_similarity(x, y, 0), **ROWS)
+operation("F.pairwise_distance(x, y)", lambda x, y: np.linalg.norm(x - y + 1e-6, axis=-1), **ROWS)
