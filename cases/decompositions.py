@@ -1,7 +1,7 @@
 """Inverses, determinants and factorisations.
 
-PyTorch promises nothing for matrices that are ill-conditioned or not finite, so these are built to be neither.
-Their norm is near 1, and the error of a factorisation is relative to the norm: hence FLOORED.
+PyTorch promises nothing for matrices that are ill-conditioned or not finite, so these are built to be
+neither. Their norm is near 1, and the error of a factorisation is relative to the norm: hence FLOORED.
 """
 
 from dataclasses import replace
@@ -10,8 +10,8 @@ import numpy as np
 
 from tensorparity import FLOORED, operation, tensor
 
-# Singular vectors, and all gradients that go through them, are off by that error over the gap between singular
-# values. In `spaced` matrices the norm is at most 8 gaps.
+# Singular vectors, and all gradients that go through them, are off by that error over the gap between
+# singular values. In `spaced` matrices the norm is at most 8 gaps.
 SPECTRAL = replace(FLOORED, name="spectral", k=8 * FLOORED.k)
 
 
@@ -92,27 +92,59 @@ def is_eigh(result, x):
 NEAR_ONE = dict(dtypes=("float32",), tolerance=FLOORED)
 THROUGH_VECTORS = dict(dtypes=("float32",), tolerance=SPECTRAL)
 SQUARE = dict(x=tensor("n n", then=regular), **NEAR_ONE)
-BATCH, SINGULAR, OBLONG = dict(x=tensor("b 3 3", then=regular)), dict(x=tensor("n n", then=singular)), dict(x=tensor("2 3"))
+BATCH, SINGULAR, OBLONG = (
+    dict(x=tensor("b 3 3", then=regular)),
+    dict(x=tensor("n n", then=singular)),
+    dict(x=tensor("2 3")),
+)
 
 operation("torch.linalg.det(x)", np.linalg.det, **SQUARE, also=[BATCH, SINGULAR], invalid=[OBLONG])
 operation("torch.det(x)", np.linalg.det, **SQUARE, method=True)
 operation("torch.linalg.slogdet(x)", lambda x: tuple(np.linalg.slogdet(x)), **SQUARE, also=[BATCH])
 operation("torch.linalg.inv(x)", np.linalg.inv, **SQUARE, also=[BATCH], invalid=[SINGULAR, OBLONG])
 operation("torch.inverse(x)", np.linalg.inv, **SQUARE, method=True)
-operation("torch.linalg.solve(x, y)", np.linalg.solve, **SQUARE, y=tensor("n k", edges=False), also=[dict(y=tensor("n", edges=False))], invalid=[SINGULAR])
-operation("torch.linalg.matrix_power(x, power)", np.linalg.matrix_power, **SQUARE, power=3, also=[dict(power=0), dict(power=-2)])
+operation(
+    "torch.linalg.solve(x, y)",
+    np.linalg.solve,
+    **SQUARE,
+    y=tensor("n k", edges=False),
+    also=[dict(y=tensor("n", edges=False))],
+    invalid=[SINGULAR],
+)
+operation(
+    "torch.linalg.matrix_power(x, power)",
+    np.linalg.matrix_power,
+    **SQUARE,
+    power=3,
+    also=[dict(power=0), dict(power=-2)],
+)
 operation("torch.linalg.pinv(x)", np.linalg.pinv, x=tensor("b 4 3", then=spaced), **THROUGH_VECTORS)
 operation(
-    "torch.linalg.pinv(x)", lambda x: np.linalg.pinv(x, 3 * np.finfo("float32").eps), name="linalg.pinv-low-rank",
-    x=tensor("3 3", then=nearly_singular), **THROUGH_VECTORS, gradient=False,  # any step changes the rank
+    "torch.linalg.pinv(x)",
+    lambda x: np.linalg.pinv(x, 3 * np.finfo("float32").eps),
+    name="linalg.pinv-low-rank",
+    x=tensor("3 3", then=nearly_singular),
+    **THROUGH_VECTORS,
+    gradient=False,  # any step changes the rank
 )
 
 # The gradients of these three assume a symmetric input, and so do their references.
 POSITIVE_DEFINITE = dict(x=tensor("n n", then=positive_definite), **NEAR_ONE)
 SYMMETRIC = dict(x=tensor("b 3 3", then=spaced_symmetric), **NEAR_ONE, gradient=SPECTRAL)
-operation("torch.linalg.cholesky(x)", lambda x: np.linalg.cholesky(symmetric(x)), **POSITIVE_DEFINITE, invalid=[SINGULAR])
+operation(
+    "torch.linalg.cholesky(x)",
+    lambda x: np.linalg.cholesky(symmetric(x)),
+    **POSITIVE_DEFINITE,
+    invalid=[SINGULAR],
+)
 operation("torch.linalg.eigvalsh(x)", lambda x: np.linalg.eigvalsh(symmetric(x)), **SYMMETRIC)
-operation("values, _ = torch.linalg.eigh(x); values", lambda x: np.linalg.eigvalsh(symmetric(x)), api="torch.linalg.eigh", name="linalg.eigh-values", **SYMMETRIC)
+operation(
+    "values, _ = torch.linalg.eigh(x); values",
+    lambda x: np.linalg.eigvalsh(symmetric(x)),
+    api="torch.linalg.eigh",
+    name="linalg.eigh-values",
+    **SYMMETRIC,
+)
 operation("torch.linalg.eigh(x)", lambda x: tuple(np.linalg.eigh(x)), **SYMMETRIC, check=is_eigh)
 
 TALL, WIDE = dict(x=tensor("b 4 3", then=spaced)), dict(x=tensor("2 3", then=spaced))
@@ -121,24 +153,43 @@ operation("torch.linalg.svdvals(x)", lambda x: np.linalg.svd(x, compute_uv=False
 operation("torch.linalg.svd(x)", lambda x: tuple(np.linalg.svd(x)), **FACTORED, check=is_svd)
 operation("torch.linalg.qr(x)", lambda x: tuple(np.linalg.qr(x)), **FACTORED, check=is_qr)
 operation(
-    "torch.linalg.norm(x, ord)", np.linalg.norm, name="linalg.norm-spectral",
-    x=tensor("4 3", then=spaced), ord=2, also=[dict(ord="nuc")], **NEAR_ONE, gradient=SPECTRAL,
+    "torch.linalg.norm(x, ord)",
+    np.linalg.norm,
+    name="linalg.norm-spectral",
+    x=tensor("4 3", then=spaced),
+    ord=2,
+    also=[dict(ord="nuc")],
+    **NEAR_ONE,
+    gradient=SPECTRAL,
 )
 
 # The signs of the vectors are free, so gradients are taken through their squares.
 operation(
-    "u, s, vh = torch.linalg.svd(x, full_matrices=False); u * u, s, vh * vh", svd_invariants,
-    api="torch.linalg.svd", name="linalg.svd-squares", **FACTORED | dict(tolerance=SPECTRAL),
+    "u, s, vh = torch.linalg.svd(x, full_matrices=False); u * u, s, vh * vh",
+    svd_invariants,
+    api="torch.linalg.svd",
+    name="linalg.svd-squares",
+    **FACTORED | dict(tolerance=SPECTRAL),
 )
 operation(
-    "q, r = torch.linalg.qr(x); q * q, r * r", lambda x: [part**2 for part in np.linalg.qr(x)],
-    api="torch.linalg.qr", name="linalg.qr-squares", **FACTORED,
+    "q, r = torch.linalg.qr(x); q * q, r * r",
+    lambda x: [part**2 for part in np.linalg.qr(x)],
+    api="torch.linalg.qr",
+    name="linalg.qr-squares",
+    **FACTORED,
 )
 operation(
-    "_, v = torch.linalg.eigh(x); v * v", lambda x: np.linalg.eigh(symmetric(x))[1] ** 2,
-    api="torch.linalg.eigh", name="linalg.eigh-squares", **SYMMETRIC | dict(tolerance=SPECTRAL),
+    "_, v = torch.linalg.eigh(x); v * v",
+    lambda x: np.linalg.eigh(symmetric(x))[1] ** 2,
+    api="torch.linalg.eigh",
+    name="linalg.eigh-squares",
+    **SYMMETRIC | dict(tolerance=SPECTRAL),
 )
 operation(
-    "_, _, vh = torch.linalg.svd(x); vh * vh", lambda x: svd_invariants(x)[2],
-    api="torch.linalg.svd", name="linalg.svd-right-squares", x=tensor("3 3", then=spaced), **THROUGH_VECTORS,
+    "_, _, vh = torch.linalg.svd(x); vh * vh",
+    lambda x: svd_invariants(x)[2],
+    api="torch.linalg.svd",
+    name="linalg.svd-right-squares",
+    x=tensor("3 3", then=spaced),
+    **THROUGH_VECTORS,
 )

@@ -36,10 +36,20 @@ operation("torch.inner(x, y)", np.inner, x=tensor("m k"), y=tensor("n k"), **ONC
 operation("torch.outer(x, y)", np.outer, x=tensor("m"), y=tensor("n"), **ONCE)
 operation("torch.kron(x, y)", np.kron, x=tensor("m 2"), y=tensor("3 n"), **ONCE)
 operation("torch.trace(x)", np.trace, x=tensor("m n"), **ONCE)
-operation("torch.linalg.vecdot(x, y)", lambda x, y: (x * y).sum(-1), x=tensor("m n"), y=tensor("n"), dtypes=("float32",))
 operation(
-    "torch.linalg.multi_dot([x, y, z])", lambda x, y, z: x @ y @ z,
-    x=tensor("m 2"), y=tensor("2 3"), z=tensor("3 n"), dtypes=("float32",),
+    "torch.linalg.vecdot(x, y)",
+    lambda x, y: (x * y).sum(-1),
+    x=tensor("m n"),
+    y=tensor("n"),
+    dtypes=("float32",),
+)
+operation(
+    "torch.linalg.multi_dot([x, y, z])",
+    lambda x, y, z: x @ y @ z,
+    x=tensor("m 2"),
+    y=tensor("2 3"),
+    z=tensor("3 n"),
+    dtypes=("float32",),
     classes=("ordinary", "ties", "empty", "long"),  # the order is free, and decides where inf and NaN arise
 )
 
@@ -47,9 +57,25 @@ SCALED_TERMS = dict(beta=0.5, alpha=-3, also=[dict(beta=0)], dtypes=("float32",)
 ADDED = dict(z=tensor("m n"), x=tensor("m k"), y=tensor("k n"))
 operation("torch.addmm(z, x, y)", lambda z, x, y: z + x @ y, **ADDED, also=[dict(z=tensor("n"))], **ONCE)
 operation("torch.addmm(z, x, y, beta=beta, alpha=alpha)", add_product, **ADDED, **SCALED_TERMS, inplace=True)
-operation("torch.baddbmm(z, x, y, beta=beta, alpha=alpha)", add_product, z=tensor("b m n"), **BATCHES, **SCALED_TERMS, method=True)
-operation("torch.addmv(z, x, y)", lambda z, x, y: z + x @ y, z=tensor("m"), x=tensor("m k"), y=tensor("k"), **ONCE)
-operation("torch.addr(z, x, y)", lambda z, x, y: z + np.outer(x, y), z=tensor("m n"), x=tensor("m"), y=tensor("n"), **ONCE)
+operation(
+    "torch.baddbmm(z, x, y, beta=beta, alpha=alpha)",
+    add_product,
+    z=tensor("b m n"),
+    **BATCHES,
+    **SCALED_TERMS,
+    method=True,
+)
+operation(
+    "torch.addmv(z, x, y)", lambda z, x, y: z + x @ y, z=tensor("m"), x=tensor("m k"), y=tensor("k"), **ONCE
+)
+operation(
+    "torch.addr(z, x, y)",
+    lambda z, x, y: z + np.outer(x, y),
+    z=tensor("m n"),
+    x=tensor("m"),
+    y=tensor("n"),
+    **ONCE,
+)
 
 EQUATIONS = [
     dict(equation="bqd,bkd->bqk", x=tensor("b m k"), y=tensor("b n k")),
@@ -58,11 +84,24 @@ EQUATIONS = [
     dict(equation="ii,i->i", x=tensor("k k"), y=tensor("k")),
 ]
 operation(
-    "torch.einsum(equation, x, y)", np.einsum,
-    equation="ik,kj->ij", x=tensor("m k"), y=tensor("k n"), also=EQUATIONS, invalid=MISFITS[:1], dtypes=("float32",),
+    "torch.einsum(equation, x, y)",
+    np.einsum,
+    equation="ik,kj->ij",
+    x=tensor("m k"),
+    y=tensor("k n"),
+    also=EQUATIONS,
+    invalid=MISFITS[:1],
+    dtypes=("float32",),
 )
 operation("torch.tensordot(x, y)", np.tensordot, x=tensor("m 2 k"), y=tensor("2 k n"), dtypes=("float32",))
-operation("torch.tensordot(x, y, dims=dims)", np.tensordot, x=tensor("k m"), y=tensor("n k"), dims=([0], [1]), dtypes=("float32",))
+operation(
+    "torch.tensordot(x, y, dims=dims)",
+    np.tensordot,
+    x=tensor("k m"),
+    y=tensor("n k"),
+    dims=([0], [1]),
+    dtypes=("float32",),
+)
 
 # With no axis given, torch.cross takes the first of size 3 and torch.linalg.cross the last.
 TRIPLES = dict(x=tensor("n 3"), y=tensor("n 3"), dtypes=("float32",))

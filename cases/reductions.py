@@ -43,6 +43,6 @@ MIRRORED = dict(dtypes=("float32", "int64"))  # the other dtypes take the same p
 reduction("torch.max", np.max, along=with_indices(np.max, np.argmax), **SELECTS)
 reduction("torch.min", np.min, along=with_indices(np.min, np.argmin), **SELECTS | MIRRORED)
 binary("torch.max(x, y)", np.maximum, name="max-other", dtypes=("float32",), tolerance=EXACT)
-binary("torch.min(x, y)", np.minimum, name="min-other", dtypes=("float32",), tolerance=EXACT)
+binary("torch.min(x, y)", np.minimum, name="min-other", **MIRRORED, tolerance=EXACT)
 reduction("torch.argmax", np.argmax, dtypes=NUMBERS, dtype="int64")
 reduction("torch.argmin", np.argmin, **MIRRORED, dtype="int64")

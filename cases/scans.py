@@ -21,12 +21,22 @@ def running(extreme):
 
 
 operation(
-    "torch.cumsum(x, dim)", np.cumsum, **ROWS, also=OTHER_AXES, dtype=promotes_integers, accumulates=True,
+    "torch.cumsum(x, dim)",
+    np.cumsum,
+    **ROWS,
+    also=OTHER_AXES,
+    dtype=promotes_integers,
+    accumulates=True,
     dtypes=("float32", "float64", "float16", "int32", "int64", "uint8", "bool"),
 )
 operation("torch.cumsum(x, dim=dim)", np.cumsum, **ROWS, **FLOAT32)
+operation("torch.cumsum(x, dim, dtype=torch.float32)", np.cumsum, **ROWS, dtypes=("bool",), dtype="float32")
 operation(
-    "torch.cumprod(x, dim)", np.cumprod, **ROWS, also=OTHER_AXES[:2], dtype=promotes_integers,
+    "torch.cumprod(x, dim)",
+    np.cumprod,
+    **ROWS,
+    also=OTHER_AXES[:2],
+    dtype=promotes_integers,
     dtypes=("float32", "int32"),
 )
 operation("torch.cummax(x, dim=dim)", running(np.maximum), **ROWS, **FLOAT32, tolerance=EXACT)
@@ -36,8 +46,14 @@ operation("torch.cummin(x, dim=dim)", running(np.minimum), **ROWS, **FLOAT32, to
 LOGITS = ROWS | dict(x=tensor("m n", Domain(-128, 128, closed=True)))
 operation("torch.logcumsumexp(x, dim)", np.logaddexp.accumulate, **LOGITS, **FLOAT32, tolerance=FLOORED)
 operation(
-    "torch.logcumsumexp(x, dim)", np.logaddexp.accumulate, name="logcumsumexp-extremes",
-    x=tensor("m n"), dim=1, dtypes=("float32",), tolerance=FLOORED, gradient=False,
+    "torch.logcumsumexp(x, dim)",
+    np.logaddexp.accumulate,
+    name="logcumsumexp-extremes",
+    x=tensor("m n"),
+    dim=1,
+    dtypes=("float32",),
+    tolerance=FLOORED,
+    gradient=False,
 )
 
 operation("torch.diff(x)", np.diff, x=tensor("m n"), dtypes=("float32", "int64"), method=True)

@@ -79,35 +79,88 @@ def is_median(result, x):
 PAIR = dict(tolerance=EXACT, dtype=(None, "int64"), method=True)
 UNTIED = dict(x=tensor("m n", then=untie), dtypes=FLOAT32)
 TIED = dict(x=tensor("m n"), dtypes=("float32", "int64"), dtype=(None, "int64"))
-STABLE = dict(x=tensor("m n"), dim=1, descending=True, also=[dict(dim=-2, descending=False)], invalid=[dict(dim=2)])
+STABLE = dict(
+    x=tensor("m n"), dim=1, descending=True, also=[dict(dim=-2, descending=False)], invalid=[dict(dim=2)]
+)
 
 operation("torch.sort(x)", lambda x: sort(x), **UNTIED, **PAIR)
 operation("torch.sort(x)", lambda x: sort(x), name="sort-ties", **TIED, check=is_sorted)
-operation("torch.sort(x, dim=dim, descending=descending, stable=True)", sort, **STABLE, **PAIR, dtypes=("float32", "int32"))
+operation(
+    "torch.sort(x, dim=dim, descending=descending, stable=True)",
+    sort,
+    **STABLE,
+    **PAIR,
+    dtypes=("float32", "int32"),
+)
 operation("torch.argsort(x)", lambda x: order(x), **UNTIED, method=True)
 operation("torch.argsort(x, dim=dim, descending=descending, stable=True)", order, **STABLE, dtypes=FLOAT32)
 operation("torch.msort(x)", lambda x: np.sort(x, 0), **UNTIED, tolerance=EXACT)
 
 operation("torch.topk(x, k)", lambda x, k: topk(x, k), **UNTIED, **PAIR, k=1, invalid=[dict(k=4)])
 operation(
-    "torch.topk(x, k, dim=dim, largest=largest)", topk, **PAIR, dtypes=FLOAT32,
-    x=tensor("m+1 n+1", then=untie), k=2, dim=0, largest=False, also=[dict(dim=-1, largest=True), dict(k=0)],
+    "torch.topk(x, k, dim=dim, largest=largest)",
+    topk,
+    **PAIR,
+    dtypes=FLOAT32,
+    x=tensor("m+1 n+1", then=untie),
+    k=2,
+    dim=0,
+    largest=False,
+    also=[dict(dim=-1, largest=True), dict(k=0)],
 )
 operation(
-    "torch.topk(x, k)", lambda x, k: topk(x, k), name="topk-ties",
-    **TIED | dict(x=tensor("m n+2")), k=3, check=is_top,
+    "torch.topk(x, k)",
+    lambda x, k: topk(x, k),
+    name="topk-ties",
+    **TIED | dict(x=tensor("m n+2")),
+    k=3,
+    check=is_top,
 )
 operation(
-    "torch.kthvalue(x, k, dim, keepdim)", kthvalue, **PAIR, dtypes=FLOAT32,
-    x=tensor("m+1 n+1", then=untie), k=2, dim=1, keepdim=False, also=[dict(dim=0, keepdim=True)], invalid=[dict(k=5)],
+    "torch.kthvalue(x, k, dim, keepdim)",
+    kthvalue,
+    **PAIR,
+    dtypes=FLOAT32,
+    x=tensor("m+1 n+1", then=untie),
+    k=2,
+    dim=1,
+    keepdim=False,
+    also=[dict(dim=0, keepdim=True)],
+    invalid=[dict(k=5)],
 )
-operation("torch.kthvalue(x, k)", lambda x, k: kthvalue(x, k), name="kthvalue-ties", **TIED, k=1, check=is_kth)
+operation(
+    "torch.kthvalue(x, k)", lambda x, k: kthvalue(x, k), name="kthvalue-ties", **TIED, k=1, check=is_kth
+)
 
 operation("torch.median(x)", median, **UNTIED, tolerance=EXACT, method=True)
-operation("torch.median(x)", median, name="median-ties", x=tensor("n"), dtypes=FLOAT32, tolerance=EXACT, gradient=False)
 operation(
-    "torch.median(x, dim)", lambda x, dim: median_along(x, dim), name="median-dim",
-    **UNTIED, **PAIR, dim=1, also=[dict(dim=0)], invalid=[dict(dim=2)],
+    "torch.median(x)",
+    median,
+    name="median-ties",
+    x=tensor("n"),
+    dtypes=FLOAT32,
+    tolerance=EXACT,
+    gradient=False,
 )
-operation("torch.median(x, dim=dim, keepdim=keepdim)", median_along, **TIED, dim=1, keepdim=True, check=is_median)
-operation("torch.quantile(x, q, dim=dim)", quantile, **UNTIED, q=0.375, dim=1, also=[dict(q=1.0, dim=0)], method=True)
+operation(
+    "torch.median(x, dim)",
+    lambda x, dim: median_along(x, dim),
+    name="median-dim",
+    **UNTIED,
+    **PAIR,
+    dim=1,
+    also=[dict(dim=0)],
+    invalid=[dict(dim=2)],
+)
+operation(
+    "torch.median(x, dim=dim, keepdim=keepdim)", median_along, **TIED, dim=1, keepdim=True, check=is_median
+)
+operation(
+    "torch.quantile(x, q, dim=dim)",
+    quantile,
+    **UNTIED,
+    q=0.375,
+    dim=1,
+    also=[dict(q=1.0, dim=0)],
+    method=True,
+)

@@ -49,6 +49,7 @@ along("torch.amax", np.max, also=SEVERAL, tolerance=EXACT)
 along("torch.amin", np.min, tolerance=EXACT)
 whole("torch.amax", np.max, tolerance=EXACT)
 whole("torch.aminmax", lambda x: (x.min(), x.max()), tolerance=EXACT)
+along("torch.aminmax", lambda x, **axes: (x.min(**axes), x.max(**axes)), tolerance=EXACT, also=[])
 
 operation("torch.logsumexp(x, dim)", logsumexp, x=tensor("n"), dim=0, tolerance=FLOORED, method=True)
 along("torch.logsumexp", logsumexp, tolerance=FLOORED)

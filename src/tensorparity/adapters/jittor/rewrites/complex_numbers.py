@@ -52,7 +52,9 @@ def _turns(inputs: int, outputs: int, n: int) -> Any:
     return (rows * columns % n).float64() * pi * 2 / n
 
 
-def _transform(input: Any, n: int | None, dim: int, norm: str | None, inverse: bool, half: bool = False) -> Any:
+def _transform(
+    input: Any, n: int | None, dim: int, norm: str | None, inverse: bool, half: bool = False
+) -> Any:
     z = jt.nn.ComplexNumber(input) if isinstance(input, jt.Var) else input
     dim, last = axes_of(z.real, dim)[0], z.real.ndim - 1
     n = z.shape[dim] if n is None else n

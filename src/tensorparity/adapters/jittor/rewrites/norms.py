@@ -10,7 +10,7 @@ import jittor as jt
 from tensorparity import rewrite
 
 from .reductions import shared_extreme
-from .rows import equals, reduce_rows, root
+from .rows import axes_of, equals, reduce_rows, root
 
 
 def _row_norms(rows: Any, ord: float) -> Any:
@@ -36,20 +36,23 @@ def norm(input: Any, p: Any = "fro", dim: Any = None, keepdim: bool = False) -> 
 
 
 @rewrite("torch.linalg.matrix_norm")
-def matrix_norm(A: Any, ord: Any = "fro") -> Any:
-    if ord == "fro":
-        return vector_norm(A, 2, (-2, -1))
-    if ord == "nuc":
-        return jt.linalg.svd(A)[1].sum(-1)
-    sizes = jt.linalg.svd(A)[1] if abs(ord) == 2 else vector_norm(A, 1, {1: -2, math.inf: -1}[abs(ord)])
-    return vector_norm(sizes, math.copysign(math.inf, ord), -1)
+def matrix_norm(A: Any, ord: Any = "fro", dim: Any = (-2, -1), keepdim: bool = False) -> Any:
+    def norms(rows: Any) -> Any:
+        x = rows.reshape([rows.shape[0], *(A.shape[d] for d in dim)])
+        if ord == "nuc":
+            return jt.linalg.svd(x)[1].sum(-1)
+        sizes = jt.linalg.svd(x)[1] if abs(ord) == 2 else vector_norm(x, 1, {1: -2, math.inf: -1}[abs(ord)])
+        return vector_norm(sizes, math.copysign(math.inf, ord), -1)
+
+    return vector_norm(A, 2, dim, keepdim) if ord == "fro" else reduce_rows(norms, A, dim, keepdim)
 
 
 @rewrite("torch.linalg.norm")
-def linalg_norm(A: Any, ord: Any = None, dim: int | None = None, keepdim: bool = False) -> Any:
-    if ord is None or dim is not None or A.ndim == 1:
+def linalg_norm(A: Any, ord: Any = None, dim: Any = None, keepdim: bool = False) -> Any:
+    dims = axes_of(A, dim)
+    if ord is None or len(dims) == 1:
         return vector_norm(A, 2 if ord is None else ord, dim, keepdim)
-    return matrix_norm(A, ord).reshape([1, 1] if keepdim else [1])
+    return matrix_norm(A, ord, dims, keepdim)
 
 
 @rewrite("torch.dist", "torch.Tensor.dist")

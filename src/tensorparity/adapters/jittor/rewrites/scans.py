@@ -23,11 +23,11 @@ def _scan(combine: Callable[[Any, Any], Any], rows: Any) -> Any:
 
 
 @rewrite("torch.cumsum", "torch.Tensor.cumsum")
-def cumsum(input: Any, dim: int) -> Any:
-    dim = range(input.ndim)[dim]
+def cumsum(input: Any, dim: int, *, dtype: Any = None) -> Any:
+    input, dim = input if dtype is None else input.cast(dtype), range(input.ndim)[dim]
     if input.dtype.is_float():
         return jt.cumsum(input.float64(), dim).cast(input.dtype)
-    return jt.cumsum(input.int64(), dim)
+    return jt.cumsum(input.int64(), dim).cast(dtype or "int64")
 
 
 @rewrite("torch.cumprod", "torch.Tensor.cumprod")
@@ -49,7 +49,9 @@ def _running_extreme(input: Any, dim: int, reaches: Callable[[Any, Any], Any]) -
     def positions(rows: Any) -> Any:
         def better(earlier: Any, later: Any) -> Any:
             old, new = rows.gather(1, earlier), rows.gather(1, later)
-            return jt.ternary(jt.isnan(new) | (reaches(new, old) & jt.isnan(old).logical_not()), later, earlier)
+            return jt.ternary(
+                jt.isnan(new) | (reaches(new, old) & jt.isnan(old).logical_not()), later, earlier
+            )
 
         return _scan(better, rows.index(1)).stop_grad()
 

@@ -43,8 +43,8 @@ def amin(input: Any, dim: Any = None, keepdim: bool = False) -> Any:
 
 
 @rewrite("torch.aminmax", "torch.Tensor.aminmax")
-def aminmax(input: Any) -> Any:
-    return amin(input), amax(input)
+def aminmax(input: Any, *, dim: int | None = None, keepdim: bool = False) -> Any:
+    return amin(input, dim, keepdim), amax(input, dim, keepdim)
 
 
 def row_logsumexp(rows: Any) -> Any:

@@ -8,7 +8,11 @@ import paddle
 
 from tensorparity import rewrite
 
-RENAMES = {"torch.Tensor.real": paddle.real, "torch.Tensor.imag": paddle.imag, "torch.conj_physical": paddle.conj}
+RENAMES = {
+    "torch.Tensor.real": paddle.real,
+    "torch.Tensor.imag": paddle.imag,
+    "torch.conj_physical": paddle.conj,
+}
 
 
 @rewrite("torch.angle")

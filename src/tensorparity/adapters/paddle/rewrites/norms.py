@@ -34,15 +34,18 @@ def norm(input: Any, p: Any = "fro", dim: Any = None, keepdim: bool = False) -> 
 
 
 @rewrite("torch.linalg.matrix_norm")
-def matrix_norm(A: Any, ord: Any = "fro") -> Any:
-    return vector_norm(A, 2, (-2, -1)) if ord == "fro" else paddle.linalg.matrix_norm(A, ord)
+def matrix_norm(A: Any, ord: Any = "fro", dim: Any = (-2, -1), keepdim: bool = False) -> Any:
+    if ord == "fro":
+        return vector_norm(A, 2, dim, keepdim)
+    return paddle.linalg.matrix_norm(A, ord, list(dim), keepdim)
 
 
 @rewrite("torch.linalg.norm")
-def linalg_norm(A: Any, ord: Any = None, dim: int | None = None, keepdim: bool = False) -> Any:
-    if ord is None or dim is not None or A.ndim == 1:
+def linalg_norm(A: Any, ord: Any = None, dim: Any = None, keepdim: bool = False) -> Any:
+    dims = [dim] if isinstance(dim, int) else dim or range(A.ndim)
+    if ord is None or len(dims) == 1:
         return vector_norm(A, 2 if ord is None else ord, dim, keepdim)
-    return paddle.linalg.matrix_norm(A, ord, keepdim=keepdim)
+    return matrix_norm(A, ord, dims, keepdim)
 
 
 @rewrite("torch.dist", "torch.Tensor.dist")

@@ -12,8 +12,9 @@ from .reductions import Selected, narrowed, wide
 
 
 @rewrite("torch.cumsum", "torch.Tensor.cumsum")
-def cumsum(input: Any, dim: int) -> Any:
-    return narrowed(wide(input).cumsum(dim), input)
+def cumsum(input: Any, dim: int, *, dtype: Any = None) -> Any:
+    result = wide(input if dtype is None else input.astype(dtype)).cumsum(dim)
+    return narrowed(result, input) if dtype is None else result.astype(dtype)
 
 
 @rewrite("torch.cumprod", "torch.Tensor.cumprod")

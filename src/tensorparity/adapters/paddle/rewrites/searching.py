@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import paddle
@@ -18,7 +17,9 @@ def unique(
     return_counts: bool = False,
     dim: int | None = None,
 ) -> Any:
-    result = paddle.compat.unique(input.flatten() if dim is None else input, sorted, return_inverse, return_counts, dim)
+    result = paddle.compat.unique(
+        input.flatten() if dim is None else input, sorted, return_inverse, return_counts, dim
+    )
     if return_inverse and dim is None:
         return result[0], result[1].reshape(input.shape), *result[2:]
     return result
@@ -26,8 +27,11 @@ def unique(
 
 @rewrite("torch.searchsorted")
 def searchsorted(sorted_sequence: Any, input: Any, *, right: bool = False) -> Any:
-    found = paddle.searchsorted(sorted_sequence, input, right=right)
-    return found.masked_fill(input.astype("float64") <= -math.inf, 0)
+    """Paddle puts both infinities last, so the largest finite numbers stand in for them."""
+    if input.is_floating_point():
+        limit = paddle.finfo(paddle.float64).max
+        sorted_sequence, input = (x.astype("float64").clip(-limit, limit) for x in (sorted_sequence, input))
+    return paddle.searchsorted(sorted_sequence, input, right=right)
 
 
 @rewrite("torch.bucketize")

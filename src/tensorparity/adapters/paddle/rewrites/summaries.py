@@ -29,8 +29,8 @@ def amin(input: Any, dim: Any = None, keepdim: bool = False) -> Any:
 
 
 @rewrite("torch.aminmax", "torch.Tensor.aminmax")
-def aminmax(input: Any) -> Any:
-    return amin(input), amax(input)
+def aminmax(input: Any, *, dim: int | None = None, keepdim: bool = False) -> Any:
+    return amin(input, dim, keepdim), amax(input, dim, keepdim)
 
 
 @rewrite("torch.logsumexp", "torch.Tensor.logsumexp")
