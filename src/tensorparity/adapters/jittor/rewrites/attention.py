@@ -9,7 +9,15 @@ import jittor as jt
 
 from tensorparity import rewrite
 
+from .options import refuse
 from .stable import at_least, check_range, replaced
+
+
+def with_heads(x: Any, count: int) -> Any:
+    """Each head repeats, to serve a group of queries."""
+    *batch, heads, length, width = x.shape
+    repeated = x.broadcast([*batch, heads, count // heads, length, width], [x.ndim - 2])
+    return repeated.reshape([*batch, count, length, width])
 
 
 @rewrite("torch.nn.functional.scaled_dot_product_attention")
@@ -21,8 +29,12 @@ def scaled_dot_product_attention(
     dropout_p: float = 0.0,
     is_causal: bool = False,
     scale: float | None = None,
+    enable_gqa: bool = False,
 ) -> Any:
-    scores = jt.nn.bmm_transpose(query.float64(), key.float64()) * (scale or query.shape[-1] ** -0.5)
+    if enable_gqa:
+        key, value = (with_heads(x, query.shape[-3]) for x in (key, value))
+    scale = query.shape[-1] ** -0.5 if scale is None else scale
+    scores = jt.nn.bmm_transpose(query.float64(), key.float64()) * scale
     if is_causal:
         attn_mask = jt.index(scores.shape[-2:], 0) >= jt.index(scores.shape[-2:], 1)
     if attn_mask is not None and attn_mask.dtype == "bool":
@@ -37,7 +49,16 @@ def scaled_dot_product_attention(
 
 
 @rewrite("torch.nn.functional.embedding")
-def embedding(input: Any, weight: Any, padding_idx: int | None = None) -> Any:
+def embedding(
+    input: Any,
+    weight: Any,
+    padding_idx: int | None = None,
+    max_norm: float | None = None,
+    norm_type: float = 2.0,
+    scale_grad_by_freq: bool = False,
+    sparse: bool = False,
+) -> Any:
+    refuse(max_norm=max_norm, scale_grad_by_freq=scale_grad_by_freq, sparse=sparse)
     check_range(input, weight.shape[0])
     rows = weight[input]
     if padding_idx is None:
@@ -62,5 +83,6 @@ def dropout(input: Any, p: float = 0.5, training: bool = True, inplace: bool = F
 
 
 @rewrite("torch.nn.functional.dropout2d")
-def dropout2d(input: Any, p: float = 0.5, training: bool = True) -> Any:
-    return jt.nn.dropout2d(input, p, is_train=training)
+def dropout2d(input: Any, p: float = 0.5, training: bool = True, inplace: bool = False) -> Any:
+    output = jt.nn.dropout2d(input, p, is_train=training)
+    return input.assign(output) if inplace else output

@@ -9,9 +9,7 @@ import jittor as jt
 
 from tensorparity import rewrite
 
-
-def per_axis(value: Any, rank: int) -> tuple[int, ...]:
-    return (value,) * rank if isinstance(value, int) else tuple(value)
+from .options import per_axis
 
 
 @rewrite("torch.nn.functional.linear")

@@ -10,6 +10,7 @@ import jittor as jt
 from tensorparity import rewrite
 
 from .normalisation import pairwise_distance
+from .options import refuse, with_older_keywords
 from .stable import absolute, at_least, check_range, log1p_exp, log_normalised, replaced
 
 
@@ -47,11 +48,13 @@ def class_loss(rows: Any, target: Any, weight: Any, ignore_index: int, reduction
 
 
 @rewrite("torch.nn.functional.nll_loss")
+@with_older_keywords
 def nll_loss(input: Any, target: Any, weight: Any = None, *, ignore_index: int = -100, reduction: str = "mean") -> Any:
     return class_loss(classes_last(input), target, weight, ignore_index, reduction, 0).cast(input.dtype)
 
 
 @rewrite("torch.nn.functional.cross_entropy")
+@with_older_keywords
 def cross_entropy(
     input: Any,
     target: Any,
@@ -70,12 +73,16 @@ def cross_entropy(
 
 
 @rewrite("torch.nn.functional.mse_loss")
-def mse_loss(input: Any, target: Any, *, reduction: str = "mean") -> Any:
+@with_older_keywords
+def mse_loss(input: Any, target: Any, *, reduction: str = "mean", weight: Any = None) -> Any:
+    refuse(weight=weight)
     return reduced((input.float64() - target.float64()).sqr(), reduction, input)
 
 
 @rewrite("torch.nn.functional.l1_loss")
-def l1_loss(input: Any, target: Any, *, reduction: str = "mean") -> Any:
+@with_older_keywords
+def l1_loss(input: Any, target: Any, *, reduction: str = "mean", weight: Any = None) -> Any:
+    refuse(weight=weight)
     return reduced(absolute(input.float64() - target.float64()), reduction, input)
 
 
@@ -86,11 +93,13 @@ def huber(input: Any, target: Any, delta: float) -> Any:
 
 
 @rewrite("torch.nn.functional.huber_loss")
-def huber_loss(input: Any, target: Any, reduction: str = "mean", delta: float = 1.0) -> Any:
+def huber_loss(input: Any, target: Any, reduction: str = "mean", delta: float = 1.0, weight: Any = None) -> Any:
+    refuse(weight=weight)
     return reduced(huber(input, target, delta), reduction, input)
 
 
 @rewrite("torch.nn.functional.smooth_l1_loss")
+@with_older_keywords
 def smooth_l1_loss(input: Any, target: Any, *, reduction: str = "mean", beta: float = 1.0) -> Any:
     if beta == 0:
         return l1_loss(input, target, reduction=reduction)
@@ -98,6 +107,7 @@ def smooth_l1_loss(input: Any, target: Any, *, reduction: str = "mean", beta: fl
 
 
 @rewrite("torch.nn.functional.binary_cross_entropy")
+@with_older_keywords
 def binary_cross_entropy(input: Any, target: Any, weight: Any = None, *, reduction: str = "mean") -> Any:
     if input.numel() and ((input < 0) | (input > 1)).any().item():
         raise ValueError("the input must lie between 0 and 1")
@@ -107,6 +117,7 @@ def binary_cross_entropy(input: Any, target: Any, weight: Any = None, *, reducti
 
 
 @rewrite("torch.nn.functional.binary_cross_entropy_with_logits")
+@with_older_keywords
 def binary_cross_entropy_with_logits(
     input: Any, target: Any, weight: Any = None, *, reduction: str = "mean", pos_weight: Any = None
 ) -> Any:
@@ -116,6 +127,7 @@ def binary_cross_entropy_with_logits(
 
 
 @rewrite("torch.nn.functional.kl_div")
+@with_older_keywords
 def kl_div(input: Any, target: Any, *, reduction: str = "mean", log_target: bool = False) -> Any:
     x, y = input.float64(), target.float64()
     losses = y.exp() * (y - x) if log_target else y * (replaced(y, y == 0, 1).log() - x)
@@ -125,16 +137,19 @@ def kl_div(input: Any, target: Any, *, reduction: str = "mean", log_target: bool
 
 
 @rewrite("torch.nn.functional.margin_ranking_loss")
+@with_older_keywords
 def margin_ranking_loss(input1: Any, input2: Any, target: Any, margin: float = 0, *, reduction: str = "mean") -> Any:
     return reduced(at_least((input2.float64() - input1.float64()) * target + margin, 0), reduction, input1)
 
 
 @rewrite("torch.nn.functional.soft_margin_loss")
+@with_older_keywords
 def soft_margin_loss(input: Any, target: Any, *, reduction: str = "mean") -> Any:
     return reduced(log1p_exp(-input.float64() * target.float64()), reduction, input)
 
 
 @rewrite("torch.nn.functional.triplet_margin_loss")
+@with_older_keywords
 def triplet_margin_loss(
     anchor: Any,
     positive: Any,

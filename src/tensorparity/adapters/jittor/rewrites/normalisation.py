@@ -9,6 +9,7 @@ import jittor as jt
 
 from tensorparity import rewrite
 
+from .options import refuse
 from .stable import length
 
 
@@ -90,14 +91,27 @@ def batch_norm(
 
 
 @rewrite("torch.nn.functional.instance_norm")
-def instance_norm(input: Any, *, weight: Any = None, bias: Any = None, eps: float = 1e-5) -> Any:
+def instance_norm(
+    input: Any,
+    running_mean: Any = None,
+    running_var: Any = None,
+    weight: Any = None,
+    bias: Any = None,
+    use_input_stats: bool = True,
+    momentum: float = 0.1,
+    eps: float = 1e-5,
+) -> Any:
+    if not use_input_stats:
+        return batch_norm(input, running_mean, running_var, weight, bias, eps=eps)
+    refuse(running_mean=running_mean, running_var=running_var)
     if math.prod(input.shape[2:]) == 1:
         raise ValueError("instance_norm needs more than one value for each channel")
     return group_norm(input, input.shape[1], weight, bias, eps)
 
 
 @rewrite("torch.nn.functional.normalize")
-def normalize(input: Any, p: float = 2.0, dim: int = 1, eps: float = 1e-12) -> Any:
+def normalize(input: Any, p: float = 2.0, dim: int = 1, eps: float = 1e-12, out: Any = None) -> Any:
+    refuse(out=out)
     x = input.float64()
     return (x / length(x, p, dim, eps)).cast(input.dtype)
 

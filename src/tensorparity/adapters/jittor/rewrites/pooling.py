@@ -9,7 +9,7 @@ import jittor as jt
 
 from tensorparity import rewrite
 
-from .convolution import per_axis
+from .options import per_axis
 from .stable import replaced
 
 
@@ -86,11 +86,12 @@ def max_pool2d(
 
 @rewrite("torch.nn.functional.max_pool1d")
 def max_pool1d(
-    input: Any, kernel_size: Any, stride: Any = None, padding: Any = 0, dilation: Any = 1, ceil_mode: bool = False
+    input: Any, kernel_size: Any, stride: Any = None, padding: Any = 0, dilation: Any = 1, ceil_mode: bool = False, return_indices: bool = False
 ) -> Any:
     kernel_size, stride, padding = as_image(kernel_size, stride, padding)
     dilation = (1, *per_axis(dilation, 1))
-    return max_pool2d(input.unsqueeze(2), kernel_size, stride, padding, dilation, ceil_mode).squeeze(2)
+    output = max_pool2d(input.unsqueeze(2), kernel_size, stride, padding, dilation, ceil_mode, return_indices)
+    return tuple(part.squeeze(2) for part in output) if return_indices else output.squeeze(2)
 
 
 @rewrite("torch.nn.functional.avg_pool2d")

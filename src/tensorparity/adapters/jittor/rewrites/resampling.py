@@ -9,6 +9,7 @@ import jittor as jt
 
 from tensorparity import rewrite
 
+from .options import per_axis, refuse
 from .pooling import gathered
 from .stable import replaced
 
@@ -38,11 +39,17 @@ def taps(source: float, mode: str) -> dict[int, float]:
 
 @rewrite("torch.nn.functional.interpolate")
 def interpolate(
-    input: Any, size: Any = None, scale_factor: Any = None, mode: str = "nearest", align_corners: bool | None = None
+    input: Any,
+    size: Any = None,
+    scale_factor: Any = None,
+    mode: str = "nearest",
+    align_corners: bool | None = None,
+    recompute_scale_factor: bool | None = None,
+    antialias: bool = False,
 ) -> Any:
+    refuse(recompute_scale_factor=recompute_scale_factor, antialias=antialias)
     image = input.unsqueeze(2) if input.ndim == 3 else input
-    wanted = size or scale_factor
-    wanted = list(wanted) if isinstance(wanted, list | tuple) else [wanted] * (input.ndim - 2)
+    wanted = per_axis(size or scale_factor, input.ndim - 2)
     pixels, weights = [], []
     for old, new in zip(image.shape[2:], [1, *wanted][-2:], strict=True):
         count, step = (new, old / new) if size else (int(old * new), 1 / new)

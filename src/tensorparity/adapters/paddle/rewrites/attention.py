@@ -10,6 +10,7 @@ import paddle.nn.functional as F
 
 from tensorparity import rewrite
 
+from .options import refuse
 from .stable import at_least, exp, in_float64, replaced
 
 
@@ -23,8 +24,12 @@ def scaled_dot_product_attention(
     dropout_p: float = 0.0,
     is_causal: bool = False,
     scale: float | None = None,
+    enable_gqa: bool = False,
 ) -> Any:
-    scores = paddle.matmul(query, key, transpose_y=True) * (scale or query.shape[-1] ** -0.5)
+    if enable_gqa:
+        key, value = (x.repeat_interleave(query.shape[-3] // x.shape[-3], x.ndim - 3) for x in (key, value))
+    scale = query.shape[-1] ** -0.5 if scale is None else scale
+    scores = paddle.matmul(query, key, transpose_y=True) * scale
     if not scores.size:
         return scores @ value
     if is_causal:
@@ -39,7 +44,16 @@ def scaled_dot_product_attention(
 
 
 @rewrite("torch.nn.functional.embedding")
-def embedding(input: Any, weight: Any, padding_idx: int | None = None) -> Any:
+def embedding(
+    input: Any,
+    weight: Any,
+    padding_idx: int | None = None,
+    max_norm: float | None = None,
+    norm_type: float = 2.0,
+    scale_grad_by_freq: bool = False,
+    sparse: bool = False,
+) -> Any:
+    refuse(max_norm=max_norm, scale_grad_by_freq=scale_grad_by_freq, sparse=sparse)
     if (input < 0).any():
         raise IndexError("an index is negative")
     rows = F.embedding(input, weight)

@@ -10,6 +10,7 @@ import paddle.nn.functional as F
 from tensorparity import rewrite
 
 from .common import widened
+from .options import refuse, with_older_keywords
 from .stable import at_least, in_float64, log1p_exp, log_normalised, replaced
 
 
@@ -36,12 +37,14 @@ def class_loss(scores: Any, target: Any, weight: Any, ignore_index: int, reducti
 
 
 @rewrite("torch.nn.functional.nll_loss")
+@with_older_keywords
 @in_float64
 def nll_loss(input: Any, target: Any, weight: Any = None, *, ignore_index: int = -100, reduction: str = "mean") -> Any:
     return class_loss(input, target, weight, ignore_index, reduction, 0)
 
 
 @rewrite("torch.nn.functional.cross_entropy")
+@with_older_keywords
 @in_float64
 def cross_entropy(
     input: Any,
@@ -61,11 +64,13 @@ def cross_entropy(
 
 @rewrite("torch.nn.functional.huber_loss")
 @widened
-def huber_loss(input: Any, target: Any, reduction: str = "mean", delta: float = 1.0) -> Any:
+def huber_loss(input: Any, target: Any, reduction: str = "mean", delta: float = 1.0, weight: Any = None) -> Any:
+    refuse(weight=weight)
     return F.smooth_l1_loss(input, target, reduction, delta)
 
 
 @rewrite("torch.nn.functional.smooth_l1_loss")
+@with_older_keywords
 @widened
 def smooth_l1_loss(input: Any, target: Any, *, reduction: str = "mean", beta: float = 1.0) -> Any:
     if beta == 0:
@@ -74,6 +79,7 @@ def smooth_l1_loss(input: Any, target: Any, *, reduction: str = "mean", beta: fl
 
 
 @rewrite("torch.nn.functional.binary_cross_entropy_with_logits")
+@with_older_keywords
 @in_float64
 def binary_cross_entropy_with_logits(
     input: Any, target: Any, weight: Any = None, *, reduction: str = "mean", pos_weight: Any = None
@@ -84,18 +90,21 @@ def binary_cross_entropy_with_logits(
 
 
 @rewrite("torch.nn.functional.margin_ranking_loss")
+@with_older_keywords
 @in_float64
 def margin_ranking_loss(input1: Any, input2: Any, target: Any, margin: float = 0, *, reduction: str = "mean") -> Any:
     return reduced(at_least((input2 - input1) * target + margin, 0), reduction)
 
 
 @rewrite("torch.nn.functional.soft_margin_loss")
+@with_older_keywords
 @in_float64
 def soft_margin_loss(input: Any, target: Any, *, reduction: str = "mean") -> Any:
     return reduced(log1p_exp(-input * target.astype(input.dtype)), reduction)
 
 
 @rewrite("torch.nn.functional.triplet_margin_loss")
+@with_older_keywords
 @in_float64
 def triplet_margin_loss(
     anchor: Any,

@@ -9,6 +9,7 @@ import paddle
 
 from tensorparity import rewrite
 
+from .options import refuse
 from .stable import at_least, in_float64
 
 
@@ -58,7 +59,19 @@ def group_norm(input: Any, num_groups: int, weight: Any = None, bias: Any = None
 
 
 @rewrite("torch.nn.functional.instance_norm")
-def instance_norm(input: Any, *, weight: Any = None, bias: Any = None, eps: float = 1e-5) -> Any:
+def instance_norm(
+    input: Any,
+    running_mean: Any = None,
+    running_var: Any = None,
+    weight: Any = None,
+    bias: Any = None,
+    use_input_stats: bool = True,
+    momentum: float = 0.1,
+    eps: float = 1e-5,
+) -> Any:
+    if not use_input_stats:
+        return batch_norm(input, running_mean, running_var, weight, bias, eps=eps)
+    refuse(running_mean=running_mean, running_var=running_var)
     return group_norm(input, input.shape[1], weight, bias, eps)
 
 
@@ -90,7 +103,8 @@ def batch_norm(
 
 @rewrite("torch.nn.functional.normalize")
 @in_float64
-def normalize(input: Any, p: float = 2.0, dim: int = 1, eps: float = 1e-12) -> Any:
+def normalize(input: Any, p: float = 2.0, dim: int = 1, eps: float = 1e-12, out: Any = None) -> Any:
+    refuse(out=out)
     return input / at_least(paddle.linalg.vector_norm(input, p, dim, keepdim=True), eps)
 
 

@@ -11,10 +11,7 @@ import paddle.nn.functional as F
 from tensorparity import rewrite
 
 from .common import widened
-
-
-def per_axis(value: Any, rank: int) -> tuple[int, ...]:
-    return (value,) * rank if isinstance(value, int) else tuple(value)
+from .options import per_axis, refuse
 
 
 def sliding(input: Any, kernel: Any, stride: Any, padding: Any, dilation: Any, ceil_mode: bool) -> list[Any]:
@@ -82,10 +79,9 @@ def avg_pool2d(
     padding: Any = 0,
     ceil_mode: bool = False,
     count_include_pad: bool = True,
-    divisor_override: None = None,
+    divisor_override: int | None = None,
 ) -> Any:
-    if divisor_override is not None:
-        raise NotImplementedError("divisor_override")
+    refuse(divisor_override=divisor_override)
     rows, columns = sliding(input, kernel_size, stride, padding, 1, ceil_mode)
     if count_include_pad:  # exclusive=False would count what ceil_mode adds, too
         height, width = per_axis(padding, 2)

@@ -9,6 +9,7 @@ import paddle.nn.functional as F
 
 from tensorparity import rewrite
 
+from .options import refuse
 from .stable import in_float64
 
 
@@ -26,8 +27,15 @@ def padded(input: Any, pad: Any, mode: str = "constant", value: float | None = N
 
 @rewrite("torch.nn.functional.interpolate")
 def interpolate(
-    input: Any, size: Any = None, scale_factor: Any = None, mode: str = "nearest", align_corners: bool | None = None
+    input: Any,
+    size: Any = None,
+    scale_factor: Any = None,
+    mode: str = "nearest",
+    align_corners: bool | None = None,
+    recompute_scale_factor: bool | None = None,
+    antialias: bool = False,
 ) -> Any:
+    refuse(recompute_scale_factor=recompute_scale_factor, antialias=antialias)
     sizes = [size] * (input.ndim - 2) if isinstance(size, int) else size
     for axis, count in enumerate(sizes or [], 2):
         if count == 1 and mode.endswith("linear") and not align_corners and input.size:
