@@ -1,0 +1,1 @@
+"""The real jittor driver, with a bug planted in the framework."""

@@ -1,0 +1,1 @@
+"""The real paddle driver, with a bug planted in the framework."""

@@ -1,0 +1,6 @@
+from planted import masked_bugs  # noqa: F401
+from planted.registry import plant
+from tensorparity.adapters.paddle.driver import *  # noqa: F403
+from tensorparity.adapters.paddle.driver import FUNCTIONAL, MODULE
+
+plant(MODULE, FUNCTIONAL)

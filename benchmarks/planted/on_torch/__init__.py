@@ -1,0 +1,1 @@
+"""The real torch driver, with a bug planted in the framework."""
