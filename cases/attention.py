@@ -40,7 +40,9 @@ def drops_half_of_the_channels(result, x):
 HEADS = tensor("1 2 n 3", Domain(-2, 2))  # batch, head, position, feature
 ATTENTION = dict(q=HEADS, k=HEADS, v=HEADS, dtypes=SINGLE, gradient=NORMALISED)
 # PyTorch does not say whether a NaN or an infinity at a hidden position reaches the result.
-MASKED = dict(classes=("ordinary", "wide", "subnormal", "ties", "empty", "non_contiguous", "long"), **ATTENTION)
+MASKED = dict(
+    classes=("ordinary", "wide", "subnormal", "ties", "empty", "non_contiguous", "long"), **ATTENTION
+)
 
 operation("F.scaled_dot_product_attention(q, k, v)", lambda q, k, v: attention(q, k, v), **ATTENTION)
 operation(
@@ -76,7 +78,12 @@ operation(
 RANDOM = dict(dtypes=SINGLE, classes=("ordinary", "non_contiguous"))
 operation("F.dropout(x)", lambda x: x, x=tensor("40 50"), check=drops_half, **RANDOM)
 operation(
-    "F.dropout(x, p=p, training=True)", lambda x: x, x=tensor("40 50"), p=0.2, check=drops_and_rescales, **RANDOM
+    "F.dropout(x, p=p, training=True)",
+    lambda x: x,
+    x=tensor("40 50"),
+    p=0.2,
+    check=drops_and_rescales,
+    **RANDOM,
 )
 operation(
     "F.dropout(x, p, training)",

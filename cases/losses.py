@@ -3,7 +3,17 @@
 import numpy as np
 from scipy import special
 
-from tensorparity import FLOATS, FLOORED, NORMALISED, PROBABILITY, Domain, constant, indices, operation, tensor
+from tensorparity import (
+    FLOATS,
+    FLOORED,
+    NORMALISED,
+    PROBABILITY,
+    Domain,
+    constant,
+    indices,
+    operation,
+    tensor,
+)
 
 SINGLE = ("float32",)
 
@@ -156,7 +166,10 @@ operation(
     **LABELS,
 )
 operation(
-    "F.binary_cross_entropy_with_logits(x, y)", lambda x, y: reduced(with_logits(x, y)), x=tensor("n"), **LABELS
+    "F.binary_cross_entropy_with_logits(x, y)",
+    lambda x, y: reduced(with_logits(x, y)),
+    x=tensor("n"),
+    **LABELS,
 )
 operation(
     "F.binary_cross_entropy_with_logits(x, y, pos_weight=pos_weight)",

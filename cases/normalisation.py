@@ -72,9 +72,7 @@ operation(
     bias=parameter("3"),
     **NORM,
 )
-operation(
-    "F.rms_norm(x, (3,))", lambda x, dtype: rms_norm(x, np.finfo(dtype).eps), x=tensor("b 3"), **NORM
-)
+operation("F.rms_norm(x, (3,))", lambda x, dtype: rms_norm(x, np.finfo(dtype).eps), x=tensor("b 3"), **NORM)
 operation(
     "F.rms_norm(x, (3,), weight, eps=1e-6)",
     lambda x, weight: rms_norm(x, 1e-6) * weight,

@@ -94,7 +94,10 @@ operation(
 )
 operation("F.max_pool1d(x, 2)", lambda x: max_pool(x, 2), tolerance=EXACT, **SIGNALS)
 operation(
-    "F.max_pool1d(x, 2, 2, 1, ceil_mode=True)", lambda x: max_pool(x, 2, 2, 1, 1, True), tolerance=EXACT, **SIGNALS
+    "F.max_pool1d(x, 2, 2, 1, ceil_mode=True)",
+    lambda x: max_pool(x, 2, 2, 1, 1, True),
+    tolerance=EXACT,
+    **SIGNALS,
 )
 
 operation("F.avg_pool2d(x, 2)", lambda x: avg_pool(x, 2), invalid=TOO_SMALL, **IMAGES)
@@ -105,7 +108,9 @@ operation(
     **WINDOW,
 )
 operation(
-    "F.avg_pool2d(x, 3, 2, 1, count_include_pad=False)", lambda x: avg_pool(x, 3, 2, 1, False, False), **IMAGES
+    "F.avg_pool2d(x, 3, 2, 1, count_include_pad=False)",
+    lambda x: avg_pool(x, 3, 2, 1, False, False),
+    **IMAGES,
 )
 operation("F.avg_pool1d(x, 2)", lambda x: avg_pool(x, 2), **SIGNALS)
 operation("F.avg_pool1d(x, 2, 2, 1, ceil_mode=True)", lambda x: avg_pool(x, 2, 2, 1, True), **SIGNALS)
@@ -113,6 +118,9 @@ operation("F.avg_pool1d(x, 2, 2, 1, ceil_mode=True)", lambda x: avg_pool(x, 2, 2
 ADAPTIVE = dict(size=(2, 3), also=[dict(size=1)], **IMAGES)
 operation("F.adaptive_avg_pool2d(x, size)", lambda x, size: adaptive_pool(x, np.mean, size), **ADAPTIVE)
 operation(
-    "F.adaptive_max_pool2d(x, size)", lambda x, size: adaptive_pool(x, np.max, size), tolerance=EXACT, **ADAPTIVE
+    "F.adaptive_max_pool2d(x, size)",
+    lambda x, size: adaptive_pool(x, np.max, size),
+    tolerance=EXACT,
+    **ADAPTIVE,
 )
 operation("F.adaptive_avg_pool1d(x, 3)", lambda x: adaptive_pool(x, np.mean, 3), **SIGNALS)

@@ -109,7 +109,9 @@ def subnormals_read_as_zero(real, x):
 @bug("torch.round")
 def halves_round_up(real, x, **kwargs):
     result = real(x, **kwargs)
-    return result if kwargs or not x.is_floating_point() else torch.where(x - result == 0.5, result + 1, result)
+    return (
+        result if kwargs or not x.is_floating_point() else torch.where(x - result == 0.5, result + 1, result)
+    )
 
 
 @bug("torch.argmax")

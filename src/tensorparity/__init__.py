@@ -16,6 +16,7 @@ _HOMES = {
     "promotes_integers numpy_result python_result",
     "case.values": "FLOATS INTEGERS NUMBERS ALL",
     "adapters": "Adapter rewrite",
+    "report.tables": "load_results",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 __all__ = list(_HOME_OF)

@@ -13,6 +13,11 @@ from tensorparity.errors import InputError, unknown
 COMMANDS = {
     "run": "run the conformance suite; takes pytest's options too",
     "doctor": "list each target, its version and what it lacks",
+    "explain": "print what is known of one API, from the shipped baseline",
+    "audit": "record a PyTorch script's calls, and replay them on the other frameworks",
+    "check-port": "compare a ported model with its original, layer by layer",
+    "report": "rebuild the site from stored results",
+    "diff": "show what changed between two runs",
     "merge": "join shards, or runs of different targets, into one report",
     "draft": "print a known-difference entry for each new finding",
     "baseline": "store a complete gate run as the baseline, or check a run against it",

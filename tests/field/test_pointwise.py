@@ -12,12 +12,41 @@ FAULTS = [
     Row("jittor", "F.relu", dict(x=[nan, 1]), [nan, 1], "jittor-relu-drops-nan"),
     Row("paddle", "F.logsigmoid", dict(x=[-inf]), [-inf], "paddle-activations-spoil-infinity"),
     Row("jittor", "F.elu", dict(x=[100]), [1], "jittor-elu-gradient-overflows", gradient_of="x"),
-    Row("torch", "fmod", dict(x=[3e38] * 64, y=[0.25] * 64), [0] * 64, "torch-remainder-overflows-in-vector-loops"),
-    Row("paddle", "Tensor.__add__-large-number", dict(x=[0]), [2**53 + 1], "paddle-passes-numbers-as-doubles", "int64"),
+    Row(
+        "torch",
+        "fmod",
+        dict(x=[3e38] * 64, y=[0.25] * 64),
+        [0] * 64,
+        "torch-remainder-overflows-in-vector-loops",
+    ),
+    Row(
+        "paddle",
+        "Tensor.__add__-large-number",
+        dict(x=[0]),
+        [2**53 + 1],
+        "paddle-passes-numbers-as-doubles",
+        "int64",
+    ),
     Row("jittor", "round", dict(x=[0.5, 1.5, 2.5]), [0, 2, 2], "jittor-rounds-halves-away-from-zero"),
-    Row("jittor", "Tensor.__floordiv__", dict(x=[-7], y=[4]), [-2], "jittor-integer-division-truncates", "int32"),
-    Row("paddle", "remainder", LOWEST_OVER_MINUS_ONE, [0], "paddle-dies-dividing-the-lowest-integer", "int32"),
-    Row("torch", "div-trunc", LOWEST_OVER_MINUS_ONE, [2**31], "torch-dies-truncating-the-lowest-integer", "int32"),
+    Row(
+        "jittor",
+        "Tensor.__floordiv__",
+        dict(x=[-7], y=[4]),
+        [-2],
+        "jittor-integer-division-truncates",
+        "int32",
+    ),
+    Row(
+        "paddle", "remainder", LOWEST_OVER_MINUS_ONE, [0], "paddle-dies-dividing-the-lowest-integer", "int32"
+    ),
+    Row(
+        "torch",
+        "div-trunc",
+        LOWEST_OVER_MINUS_ONE,
+        [2**31],
+        "torch-dies-truncating-the-lowest-integer",
+        "int32",
+    ),
 ]
 CONTROLS = [
     Row("paddle", "pow", dict(x=[0], y=[0]), [0], gradient_of="x"),

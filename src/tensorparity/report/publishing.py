@@ -12,7 +12,8 @@ from tensorparity.errors import InputError
 from tensorparity.results.store import RESULTS_NAME, Results
 
 PREVIOUS = "previous"
-_OUTPUTS = (RESULTS_NAME, "matrix.csv", "findings.csv", "repro", "index.html")
+SITE_OUTPUTS = ("index.html", "causes.html", "matrix.html", "devices.html", "api", "assets")
+_OUTPUTS = (RESULTS_NAME, "matrix.csv", "findings.csv", "repro", *SITE_OUTPUTS)
 _MARK = ".tensorparity"  # says that the outputs here are ours to replace; also the lock
 
 
@@ -34,7 +35,7 @@ def claim(folder: Path) -> None:
 def publish(results_file: Path, folder: Path) -> Results:
     """Build the report from a copy of `results_file`. The last complete one moves to `previous/`."""
     # pandas takes half a second to import, which no xdist worker should pay.
-    from tensorparity.report import page, repro, tables
+    from tensorparity.report import repro, site, tables
 
     with tempfile.TemporaryDirectory(dir=folder / _MARK) as temporary:
         new = Path(temporary)
@@ -44,7 +45,7 @@ def publish(results_file: Path, folder: Path) -> Results:
         tables.write_csv(matrix, new / "matrix.csv")
         tables.write_csv(tables.findings(results), new / "findings.csv")
         repro.write_repros(results, new)
-        page.write_page(results, matrix, new)
+        site.write_site(results, matrix, new)
         with FileLock(folder / _MARK / "lock"):
             if _is_complete(folder):
                 shutil.rmtree(folder / PREVIOUS, ignore_errors=True)

@@ -3,26 +3,17 @@
 from __future__ import annotations
 
 import functools
-import hashlib
 import pprint
 import re
 from pathlib import Path
 from typing import Any
 
 from tensorparity.case.source import extract
-from tensorparity.results.record import CaseRecord, Cell, Finding, ItemRecord
+from tensorparity.report.file_names import REPRO_FOLDER, repro_path
+from tensorparity.results.record import CaseRecord, Cell, Finding
 from tensorparity.results.store import Results
 
-REPRO_FOLDER = "repro"
 _PACKAGE = Path(__file__).parents[1]
-
-
-def repro_path(item: ItemRecord, cell: Cell, number: int) -> str:
-    finding = cell["findings"][number]
-    name = "-".join([item["case"][:80], cell["target"], item["dtype"], finding["aspect"], finding["inputs"]])
-    # The digest tells apart names that differ only in case, or in what a file name cannot hold.
-    digest = hashlib.sha256(f"{item['case']} {name} {number}".encode()).hexdigest()[:6]
-    return f"{REPRO_FOLDER}/{re.sub(r'[^A-Za-z0-9-]+', '_', name)[:200].lstrip('-')}-{digest}.py"
 
 
 def write_repros(results: Results, folder: Path) -> None:

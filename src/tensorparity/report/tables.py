@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
 
-from tensorparity.report.repro import repro_path
+from tensorparity.report.file_names import repro_path
 from tensorparity.results.record import CaseRecord, Cell, ItemRecord
 from tensorparity.results.store import Results
 
@@ -41,6 +42,26 @@ def findings(results: Results) -> pd.DataFrame:
         for number, finding in enumerate(cell["findings"])
     ]
     return pd.DataFrame(rows, columns=FINDING_COLUMNS).sort_values(KEY, kind="stable", ignore_index=True)
+
+
+def load_results(path: str | os.PathLike[str]) -> pd.DataFrame:
+    """A row for each case, dtype and target of a report folder or results file. See docs/api.md."""
+    results = Results(Path(path).expanduser())
+    rows = [
+        (
+            *_key(case, item, cell),
+            *(cell["as_written"], cell["rewritten"], cell["examples"], case["family"]),
+            *(results.targets[cell["target"]]["version"], cell["gradients"], cell["worst_share"]),
+            tuple(sorted({finding["known"] for finding in cell["findings"]} - {""})),
+            sum(not finding["known"] for finding in cell["findings"]),
+            cell["reason"],
+        )
+        for case, item, cell in cells(results)
+    ]
+    columns = [*MATRIX_COLUMNS, "family", "version", "gradients", "worst_share", "known", "new", "reason"]
+    table = pd.DataFrame(rows, columns=columns).sort_values(KEY, ignore_index=True)
+    table.attrs = {"complete": results.complete, "profile": results.run["profile"]}
+    return table
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:

@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 from tensorparity.errors import InputError
-from tensorparity.results.record import Cell
 from tensorparity.results.store import Results
-
-Key = tuple[str, str, str]  # case, dtype, target
 
 
 def require_baseline_quality(run: Results) -> None:
@@ -28,7 +25,7 @@ def require_baseline_quality(run: Results) -> None:
 def disagreements(run: Results, baseline: Results) -> list[str]:
     """A cell that has a cause which varies between machines may have either outcome."""
     varying = {name for name, known in (baseline.known | run.known).items() if known["varies"]}
-    now, then = _cells(run), _cells(baseline)
+    now, then = run.cells(), baseline.cells()
     whole = not (run.run["selection"] or run.run["shard"])
     lines = []
     for key in sorted(now.keys() | {key for key in then if whole and key[2] in run.targets}):
@@ -38,7 +35,3 @@ def disagreements(run: Results, baseline: Results) -> list[str]:
         if before != after and not (causes & varying and all(versions)):
             lines.append(f"{' '.join(key)}: {before} in the baseline, {after} in the run")
     return lines
-
-
-def _cells(results: Results) -> dict[Key, Cell]:
-    return {(i["case"], i["dtype"], cell["target"]): cell for i in results.items() for cell in i["cells"]}

@@ -9,7 +9,7 @@ from tensorparity.errors import InputError
 from tensorparity.results.record import Cell, identity, not_run_cell
 from tensorparity.results.store import Results
 
-_ORDER = ("target", "known", "rewrite", "case", "item")
+_ORDER = ("target", "known", "rewrite", "signature", "case", "item")
 
 
 def merge(runs: Sequence[Results]) -> list[Mapping[str, Any]]:

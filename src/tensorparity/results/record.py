@@ -10,6 +10,7 @@ RESULTS_FORMAT = 1
 # Worst first: a silent wrong number is worse than a crash, and a crash is worse than a clean error.
 OUTCOMES = ("differs", "crashes", "timeout", "raises", "missing", "same", "baseline", "not_run")
 AGREEING = ("same", "baseline")
+SYMBOLS = dict(zip(OUTCOMES, "≠✖⧖!∅✓=·", strict=True))
 
 
 def worst(outcomes: Iterable[str]) -> str:
@@ -77,6 +78,15 @@ class RewriteRecord(TypedDict):
     source: str
 
 
+class SignatureRecord(TypedDict):
+    type: str
+    framework: str
+    api: str
+    name: str  # the framework's own; empty if it has no counterpart
+    parameters: list[list[str]]  # a name and its default, which is empty where there is none
+    published: bool  # false for a built-in that states its parameters nowhere
+
+
 class Finding(TypedDict):
     aspect: str
     inputs: str  # the input class
@@ -132,6 +142,7 @@ _IDENTITIES = {
     "case": ("id",),
     "known": ("id",),
     "rewrite": ("framework", "api"),
+    "signature": ("framework", "api"),
     "item": ("case", "dtype"),
 }
 
@@ -139,6 +150,11 @@ _IDENTITIES = {
 def identity(record: Mapping[str, Any]) -> tuple[str, ...]:
     """Two records with one identity describe the same thing."""
     return (record["type"], *(record[key] for key in _IDENTITIES.get(record["type"], ())))
+
+
+def at_best(verdict: Verdict) -> str:
+    """The outcome with every rewrite there is."""
+    return verdict["rewritten"] if verdict["rewritten"] not in ("", "not_run") else verdict["as_written"]
 
 
 def not_run_cell(target: str, reason: str) -> Cell:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import gzip
 import json
+import re
 import typing
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +16,12 @@ from tensorparity.results import record as records
 from tensorparity.results.record import (
     RESULTS_FORMAT,
     CaseRecord,
+    Cell,
     EndRecord,
     ItemRecord,
     KnownRecord,
     RunRecord,
+    SignatureRecord,
     TargetRecord,
 )
 
@@ -31,6 +34,7 @@ _SHAPES = {
     "case": CaseRecord,
     "known": KnownRecord,
     "rewrite": records.RewriteRecord,
+    "signature": SignatureRecord,
     "item": ItemRecord,
     "end": EndRecord,
 }
@@ -45,18 +49,23 @@ def write_records(path: Path, lines: Iterable[Mapping[str, Any]]) -> None:
     path.write_bytes(gzip.compress(data, mtime=0) if path.suffix == ".gz" else data)
 
 
+_ITEM_START = re.compile(rb'\{"type":"item","case":"([\w.-]+)",')
+
+
 class Results:
     """A stored run. Its items stay on disk and are read as needed, so memory does not grow with them."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, check_items: bool = True) -> None:
+        """Without `check_items` it opens several times faster, and only `items_of` may be used."""
         self.path = _find(path)
         require_small(self.path, MAX_FILE_BYTES)
         self.targets: dict[str, TargetRecord] = {}
         self.cases: dict[str, CaseRecord] = {}
         self.known: dict[str, KnownRecord] = {}
         self.rewrites: dict[tuple[str, str], str] = {}
+        self.signatures: dict[tuple[str, str], SignatureRecord] = {}
         self.end: EndRecord = {"type": "end", "complete": False, "reason": "the results file ends early"}
-        lines = self._numbered()
+        lines = self._numbered(None if check_items else ())
         if (first := next(lines, None)) is None:
             raise InputError(f"{self.path}:1: this is not a results file: it has no complete first line")
         self.run: RunRecord = first[1]
@@ -67,11 +76,26 @@ class Results:
     def complete(self) -> bool:
         return self.end["complete"]
 
+    @property
+    def target_names(self) -> list[str]:
+        """PyTorch first, as the one that the others are ported from."""
+        return sorted(self.targets, key=lambda name: (self.targets[name]["framework"] != "torch", name))
+
+    def cells(self) -> dict[tuple[str, str, str], Cell]:
+        """By case, dtype and target."""
+        return {(i["case"], i["dtype"], cell["target"]): cell for i in self.items() for cell in i["cells"]}
+
     def records(self) -> Iterator[Any]:
         return (record for _, record in self._numbered())
 
     def items(self) -> Iterator[ItemRecord]:
         return (record for record in self.records() if record["type"] == "item")
+
+    def items_of(self, case_ids: Collection[str]) -> Iterator[ItemRecord]:
+        for number, record in self._numbered(case_ids):
+            if record["type"] == "item" and record.get("case") in case_ids:
+                self._take(number, record)
+                yield record
 
     def _take(self, number: int, record: Any) -> None:
         kind = record["type"]
@@ -83,6 +107,8 @@ class Results:
             (self.cases if kind == "case" else self.known)[record["id"]] = record
         elif kind == "rewrite":
             self.rewrites[record["framework"], record["api"]] = record["source"]
+        elif kind == "signature":
+            self.signatures[record["framework"], record["api"]] = record
         elif kind == "end":
             self.end = record
         elif kind == "run":
@@ -92,9 +118,11 @@ class Results:
         ):
             raise InputError(f"{self.path}:{number}: this item's case or target is not described above it")
 
-    def _numbered(self) -> Iterator[tuple[int, Any]]:
+    def _numbered(self, case_ids: Collection[str] | None = None) -> Iterator[tuple[int, Any]]:
+        """`case_ids` spares it the parsing of other cases' items."""
         for number, line in enumerate(self._lines(), 1):
-            if not line.strip():
+            item = None if case_ids is None or number == 1 else _ITEM_START.match(line)
+            if not line.strip() or (item and item[1].decode() not in (case_ids or ())):
                 continue
             try:
                 record = json.loads(line)

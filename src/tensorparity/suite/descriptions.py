@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import datetime
+import json
 import platform
 from collections.abc import Mapping
 from importlib import metadata
@@ -19,11 +20,19 @@ from tensorparity.results.record import (
     KnownRecord,
     RewriteRecord,
     RunRecord,
+    SignatureRecord,
     TargetRecord,
 )
 from tensorparity.suite.settings import Settings
 from tensorparity.suite.workers import Workers
-from tensorparity.worker.supervisor import Unavailable
+from tensorparity.worker.protocol import Program
+from tensorparity.worker.supervisor import Call, Unavailable
+
+_SIGNATURE = Program(
+    "from tensorparity.worker.signatures import describe\n"
+    "def case(api, rename):\n"
+    "    return describe(own, api, rename)\n"
+)
 
 
 def of_run(settings: Settings, selection: str) -> RunRecord:
@@ -97,6 +106,22 @@ def of_known(known: Difference) -> KnownRecord:
 def of_rewrite(framework: str, api: str) -> RewriteRecord:
     source = rewriting.rewrites_of(framework)[api].source
     return {"type": "rewrite", "framework": framework, "api": api, "source": source}
+
+
+def of_signature(target: Target, api: str, workers: Workers) -> SignatureRecord:
+    """Asks the installed framework. A rename says where to look; any other rewrite does not."""
+    rewrite = rewriting.rewrites_of(target.framework).get(api)
+    rename = rewrite.expression if rewrite and "." in rewrite.expression else ""
+    (seen,) = workers.get(target).run([Call(_SIGNATURE, {"api": api, "rename": rename})])
+    name, parameters = json.loads(seen.leaves[""].array.item()) if seen.leaves else ("", None)
+    return {
+        "type": "signature",
+        "framework": target.framework,
+        "api": api,
+        "name": name,
+        "parameters": parameters or [],
+        "published": parameters is not None,
+    }
 
 
 def _cpu_name() -> str:

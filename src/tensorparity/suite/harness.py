@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import shlex
 import time
 import traceback
@@ -134,6 +135,11 @@ class Harness:
     def _mentioned(self, case: Case, item: ItemRecord) -> Iterator[Mapping[str, Any]]:
         yield from self._targets.values()
         yield descriptions.of_case(case, self.catalogue.cases)
+        for target in self.settings.targets:
+            described = ("signature", target.framework, case.api) in self._described
+            if not described and not self._targets[target.name]["unavailable"]:
+                with contextlib.suppress(Unavailable):  # the item's cell gives the reason
+                    yield descriptions.of_signature(target, case.api, self.workers)
         for cell in item["cells"]:
             ids = [*cell["notes"], *cell["stale"], *(finding["known"] for finding in cell["findings"])]
             yield from (descriptions.of_known(self._known[name]) for name in ids if name)

@@ -68,7 +68,9 @@ def conv_transpose2d(
     dilation: Any = 1,
 ) -> Any:
     steps = [per_axis(value, 2) for value in (stride, padding, output_padding)]
-    pairs = zip(input.chunk(groups, 1), weight.chunk(groups), strict=True) if groups > 1 else [(input, weight)]
+    pairs = (
+        zip(input.chunk(groups, 1), weight.chunk(groups), strict=True) if groups > 1 else [(input, weight)]
+    )
     parts = [jt.nn.conv_transpose2d(x, w, None, *steps, 1, per_axis(dilation, 2)) for x, w in pairs]
     output = jt.concat(parts, 1) if groups > 1 else parts[0]
     return output if bias is None else output + bias.broadcast(output, [0, 2, 3])
@@ -92,7 +94,9 @@ def conv_transpose1d(
 
 
 @rewrite("torch.nn.functional.fold")
-def fold(input: Any, output_size: Any, kernel_size: Any, dilation: Any = 1, padding: Any = 0, stride: Any = 1) -> Any:
+def fold(
+    input: Any, output_size: Any, kernel_size: Any, dilation: Any = 1, padding: Any = 0, stride: Any = 1
+) -> Any:
     steps = [per_axis(value, 2) for value in (output_size, kernel_size, dilation, padding, stride)]
     places = [(n + 2 * p - d * (k - 1) - 1) // s + 1 for n, k, d, p, s in zip(*steps, strict=True)]
     if math.prod(places) != input.shape[2]:

@@ -11,7 +11,6 @@ import jittor as jt
 
 from tensorparity import rewrite
 
-
 Device = types.SimpleNamespace
 
 

@@ -31,7 +31,9 @@ def classes_last(input: Any) -> Any:
     return moved.float64().reshape(math.prod(moved.shape[:-1]), moved.shape[-1])
 
 
-def class_loss(rows: Any, target: Any, weight: Any, ignore_index: int, reduction: str, smoothing: float) -> Any:
+def class_loss(
+    rows: Any, target: Any, weight: Any, ignore_index: int, reduction: str, smoothing: float
+) -> Any:
     labels = target.reshape(target.numel())
     ignored = labels == ignore_index
     labels = replaced(labels, ignored, 0)
@@ -49,7 +51,9 @@ def class_loss(rows: Any, target: Any, weight: Any, ignore_index: int, reduction
 
 @rewrite("torch.nn.functional.nll_loss")
 @with_older_keywords
-def nll_loss(input: Any, target: Any, weight: Any = None, *, ignore_index: int = -100, reduction: str = "mean") -> Any:
+def nll_loss(
+    input: Any, target: Any, weight: Any = None, *, ignore_index: int = -100, reduction: str = "mean"
+) -> Any:
     return class_loss(classes_last(input), target, weight, ignore_index, reduction, 0).cast(input.dtype)
 
 
@@ -93,7 +97,9 @@ def huber(input: Any, target: Any, delta: float) -> Any:
 
 
 @rewrite("torch.nn.functional.huber_loss")
-def huber_loss(input: Any, target: Any, reduction: str = "mean", delta: float = 1.0, weight: Any = None) -> Any:
+def huber_loss(
+    input: Any, target: Any, reduction: str = "mean", delta: float = 1.0, weight: Any = None
+) -> Any:
     refuse(weight=weight)
     return reduced(huber(input, target, delta), reduction, input)
 
@@ -138,7 +144,9 @@ def kl_div(input: Any, target: Any, *, reduction: str = "mean", log_target: bool
 
 @rewrite("torch.nn.functional.margin_ranking_loss")
 @with_older_keywords
-def margin_ranking_loss(input1: Any, input2: Any, target: Any, margin: float = 0, *, reduction: str = "mean") -> Any:
+def margin_ranking_loss(
+    input1: Any, input2: Any, target: Any, margin: float = 0, *, reduction: str = "mean"
+) -> Any:
     return reduced(at_least((input2.float64() - input1.float64()) * target + margin, 0), reduction, input1)
 
 

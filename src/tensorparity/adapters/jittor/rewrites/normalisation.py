@@ -38,7 +38,9 @@ def trailing_size(input: Any, normalized_shape: Any) -> int:
 
 
 @rewrite("torch.nn.functional.layer_norm")
-def layer_norm(input: Any, normalized_shape: Any, weight: Any = None, bias: Any = None, eps: float = 1e-5) -> Any:
+def layer_norm(
+    input: Any, normalized_shape: Any, weight: Any = None, bias: Any = None, eps: float = 1e-5
+) -> Any:
     rows, _, variance = moments(input, trailing_size(input, normalized_shape))
     leading = list(range(input.ndim - len(normalized_shape)))
     return affine(scaled(rows, variance, eps).reshape(input.shape), weight, bias, leading).cast(input.dtype)

@@ -57,7 +57,9 @@ def largest(input: Any, windows: list[Any], return_indices: bool) -> Any:
     return values, gathered(places, *windows).gather(4, best.unsqueeze(4)).squeeze(4).int64()
 
 
-def averaged(input: Any, windows: list[Any], count_include_pad: bool = True, divisor: int | None = None) -> Any:
+def averaged(
+    input: Any, windows: list[Any], count_include_pad: bool = True, divisor: int | None = None
+) -> Any:
     heights, widths = (
         [sum(count_include_pad or 0 <= position < size for position in window) for window in axis]
         for axis, size in zip(windows, input.shape[2:], strict=True)
@@ -68,7 +70,11 @@ def averaged(input: Any, windows: list[Any], count_include_pad: bool = True, div
 
 
 def as_image(kernel_size: Any, stride: Any, padding: Any) -> list[tuple[int, ...]]:
-    return [(1, *per_axis(kernel_size, 1)), (1, *per_axis(stride or kernel_size, 1)), (0, *per_axis(padding, 1))]
+    return [
+        (1, *per_axis(kernel_size, 1)),
+        (1, *per_axis(stride or kernel_size, 1)),
+        (0, *per_axis(padding, 1)),
+    ]
 
 
 @rewrite("torch.nn.functional.max_pool2d")
@@ -86,7 +92,13 @@ def max_pool2d(
 
 @rewrite("torch.nn.functional.max_pool1d")
 def max_pool1d(
-    input: Any, kernel_size: Any, stride: Any = None, padding: Any = 0, dilation: Any = 1, ceil_mode: bool = False, return_indices: bool = False
+    input: Any,
+    kernel_size: Any,
+    stride: Any = None,
+    padding: Any = 0,
+    dilation: Any = 1,
+    ceil_mode: bool = False,
+    return_indices: bool = False,
 ) -> Any:
     kernel_size, stride, padding = as_image(kernel_size, stride, padding)
     dilation = (1, *per_axis(dilation, 1))
@@ -118,7 +130,9 @@ def avg_pool1d(
     count_include_pad: bool = True,
 ) -> Any:
     kernel_size, stride, padding = as_image(kernel_size, stride, padding)
-    return avg_pool2d(input.unsqueeze(2), kernel_size, stride, padding, ceil_mode, count_include_pad).squeeze(2)
+    return avg_pool2d(input.unsqueeze(2), kernel_size, stride, padding, ceil_mode, count_include_pad).squeeze(
+        2
+    )
 
 
 @rewrite("torch.nn.functional.adaptive_avg_pool2d")

@@ -80,7 +80,11 @@ def pixel_position(coordinate: Any, size: int, padding_mode: str, align_corners:
 
 @rewrite("torch.nn.functional.grid_sample")
 def grid_sample(
-    input: Any, grid: Any, mode: str = "bilinear", padding_mode: str = "zeros", align_corners: bool | None = None
+    input: Any,
+    grid: Any,
+    mode: str = "bilinear",
+    padding_mode: str = "zeros",
+    align_corners: bool | None = None,
 ) -> Any:
     if mode not in ("bilinear", "nearest") or input.ndim != 4:
         raise NotImplementedError("only images, and the modes 'bilinear' and 'nearest'")
@@ -110,7 +114,9 @@ def affine_grid(theta: Any, size: Any, align_corners: bool | None = None) -> Any
         [(2 * i + 1 - n) / (max(n - 1, 1) if align_corners else n) for i in range(n)] for n in (height, width)
     )
     points = jt.array([[x, y, 1] for y in rows for x in columns], theta.dtype)
-    return jt.nn.bmm_transpose(points.broadcast([batch, *points.shape]), theta).reshape(batch, height, width, 2)
+    return jt.nn.bmm_transpose(points.broadcast([batch, *points.shape]), theta).reshape(
+        batch, height, width, 2
+    )
 
 
 @rewrite("torch.nn.functional.pixel_shuffle")

@@ -20,7 +20,9 @@ def reduced(losses: Any, reduction: str) -> Any:
     return losses.mean() if reduction == "mean" else losses.sum() if reduction == "sum" else losses
 
 
-def class_loss(scores: Any, target: Any, weight: Any, ignore_index: int, reduction: str, smoothing: float) -> Any:
+def class_loss(
+    scores: Any, target: Any, weight: Any, ignore_index: int, reduction: str, smoothing: float
+) -> Any:
     classes, ignored = scores.shape[1], target.flatten() == ignore_index
     labels = replaced(target.flatten(), ignored, 0)
     if ((labels < 0) | (labels >= classes)).any():
@@ -39,7 +41,9 @@ def class_loss(scores: Any, target: Any, weight: Any, ignore_index: int, reducti
 @rewrite("torch.nn.functional.nll_loss")
 @with_older_keywords
 @in_float64
-def nll_loss(input: Any, target: Any, weight: Any = None, *, ignore_index: int = -100, reduction: str = "mean") -> Any:
+def nll_loss(
+    input: Any, target: Any, weight: Any = None, *, ignore_index: int = -100, reduction: str = "mean"
+) -> Any:
     return class_loss(input, target, weight, ignore_index, reduction, 0)
 
 
@@ -64,7 +68,9 @@ def cross_entropy(
 
 @rewrite("torch.nn.functional.huber_loss")
 @widened
-def huber_loss(input: Any, target: Any, reduction: str = "mean", delta: float = 1.0, weight: Any = None) -> Any:
+def huber_loss(
+    input: Any, target: Any, reduction: str = "mean", delta: float = 1.0, weight: Any = None
+) -> Any:
     refuse(weight=weight)
     return F.smooth_l1_loss(input, target, reduction, delta)
 
@@ -92,7 +98,9 @@ def binary_cross_entropy_with_logits(
 @rewrite("torch.nn.functional.margin_ranking_loss")
 @with_older_keywords
 @in_float64
-def margin_ranking_loss(input1: Any, input2: Any, target: Any, margin: float = 0, *, reduction: str = "mean") -> Any:
+def margin_ranking_loss(
+    input1: Any, input2: Any, target: Any, margin: float = 0, *, reduction: str = "mean"
+) -> Any:
     return reduced(at_least((input2 - input1) * target + margin, 0), reduction)
 
 

@@ -37,8 +37,12 @@ def trailing_axes(input: Any, normalized_shape: Any) -> list[int]:
 
 @rewrite("torch.nn.functional.layer_norm")
 @in_float64
-def layer_norm(input: Any, normalized_shape: Any, weight: Any = None, bias: Any = None, eps: float = 1e-5) -> Any:
-    return affine(standardised(input, trailing_axes(input, normalized_shape), eps), weight, bias, normalized_shape)
+def layer_norm(
+    input: Any, normalized_shape: Any, weight: Any = None, bias: Any = None, eps: float = 1e-5
+) -> Any:
+    return affine(
+        standardised(input, trailing_axes(input, normalized_shape), eps), weight, bias, normalized_shape
+    )
 
 
 @rewrite("torch.nn.functional.rms_norm")

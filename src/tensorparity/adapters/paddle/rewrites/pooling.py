@@ -100,4 +100,6 @@ def avg_pool1d(
 ) -> Any:
     kernel_size, stride = (1, *per_axis(kernel_size, 1)), (1, *per_axis(stride or kernel_size, 1))
     padding = (0, *per_axis(padding, 1))
-    return avg_pool2d(input.unsqueeze(2), kernel_size, stride, padding, ceil_mode, count_include_pad).squeeze(2)
+    return avg_pool2d(input.unsqueeze(2), kernel_size, stride, padding, ceil_mode, count_include_pad).squeeze(
+        2
+    )

@@ -47,7 +47,11 @@ def interpolate(
 @rewrite("torch.nn.functional.grid_sample")
 @in_float64
 def grid_sample(
-    input: Any, grid: Any, mode: str = "bilinear", padding_mode: str = "zeros", align_corners: bool | None = None
+    input: Any,
+    grid: Any,
+    mode: str = "bilinear",
+    padding_mode: str = "zeros",
+    align_corners: bool | None = None,
 ) -> Any:
     return F.grid_sample(input, grid, mode, padding_mode, bool(align_corners))
 

@@ -1,0 +1,29 @@
+"""The names of a report's files. Any text gives a name that stays inside its folder."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+
+from tensorparity.results.record import Cell, ItemRecord
+
+REPRO_FOLDER = "repro"
+
+
+def repro_path(item: ItemRecord, cell: Cell, number: int) -> str:
+    finding = cell["findings"][number]
+    name = "-".join([item["case"][:80], cell["target"], item["dtype"], finding["aspect"], finding["inputs"]])
+    digest = _digest(f"{item['case']} {name} {number}")
+    return f"{REPRO_FOLDER}/{re.sub(r'[^A-Za-z0-9-]+', '_', name)[:200].lstrip('-')}-{digest}.py"
+
+
+def api_page(api: str) -> str:
+    """Stable, so that a bookmark survives the next run."""
+    plain = re.sub(r"[^\w.]+", "_", api, flags=re.ASCII)[:150].lstrip(".")
+    needs_digest = plain != api or not api.rpartition(".")[2].islower()
+    return f"api/{plain}-{_digest(api)}.html" if needs_digest else f"api/{plain}.html"
+
+
+def _digest(text: str) -> str:
+    """Tells apart names that differ only in case, or in what a file name cannot hold."""
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:6]
