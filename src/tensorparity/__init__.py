@@ -16,6 +16,8 @@ _HOMES = {
     "promotes_integers numpy_result python_result",
     "case.values": "FLOATS INTEGERS NUMBERS ALL",
     "adapters": "Adapter rewrite",
+    "port.checking": "check_port PortMismatch",
+    "port.weights": "copy_weights WeightsError",
     "report.tables": "load_results",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}

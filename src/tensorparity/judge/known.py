@@ -105,14 +105,17 @@ class Explainer:
         lineage: set[str],
         device: str,
         version: str,
+        relatives: Sequence[Case] | None = None,
     ) -> None:
+        """A user's call borrows the entries of `relatives`, and passes over formulas that do not fit it."""
+        self.borrows = relatives is not None
         self.effects = [
             (difference, effect)
             for difference in known
             for effect in difference.effects
             if lineage.intersection(effect.frameworks)
             and (not effect.devices or device in effect.devices)
-            and effect.covers(case, dtype)
+            and any(effect.covers(one, dtype) for one in (case, *(relatives or ())))
             and effect.versions.contains(version, prereleases=True)
         ]
 
@@ -128,9 +131,11 @@ class Explainer:
             names = names or _names(mismatch, expectation)
             try:
                 explained = _explained(effect, mismatch, names)
-            except InputError:
-                raise
             except (TypeError, ValueError) as error:
+                if self.borrows:
+                    continue
+                if isinstance(error, InputError):
+                    raise
                 raise InputError(f"{difference.location}: on {expectation.case.id}, {error}") from None
             if left is None:
                 if np.any(explained):

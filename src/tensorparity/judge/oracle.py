@@ -30,8 +30,8 @@ class Oracle:
         self._plain = replace(program, lives=None)
         self._wide = replace(self._plain, source=program.source + _IN_FLOAT64)
 
-    def as_given(self, inputs: Sequence[Mapping[str, Any]]) -> list[Observation]:
-        return self._run([Call(self._plain, arguments) for arguments in inputs])
+    def as_given(self, inputs: Sequence[Mapping[str, Any]], wrt: Sequence[str] = ()) -> list[Observation]:
+        return self._run([Call(self._plain, arguments, wrt) for arguments in inputs])
 
     def in_float64(self, requests: Sequence[tuple[Mapping[str, Any], Sequence[str]]]) -> list[Observation]:
         """Each request is the inputs, and the names to differentiate for."""

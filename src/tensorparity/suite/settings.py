@@ -64,14 +64,10 @@ class Settings:
 
 def read_settings(options: argparse.Namespace, here: Path, seed: int | None = None) -> Settings:
     """`seed` is the controller's choice, in an xdist worker."""
-    from tensorparity.adapters.targets import parse_target
     from tensorparity.case.strategies import PROFILES
-    from tensorparity.worker.process import Limits
 
     if options.profile not in PROFILES:
         raise InputError(f"--profile: {unknown('profile', options.profile, PROFILES)}")
-    if not (options.call_timeout > 0 and options.worker_memory > 0):
-        raise InputError("--call-timeout and --worker-memory must be above 0")
     profile = PROFILES[options.profile]
     given = options.input_seed if seed is None else seed
     seed = given if given is not None else secrets.randbits(32) if profile.fresh else 0
@@ -79,13 +75,13 @@ def read_settings(options: argparse.Namespace, here: Path, seed: int | None = No
     repeated += [("profile", profile.name)] * (profile.name != "gate") + [("input-seed", seed)] * bool(seed)
     return Settings(
         targets=read_targets(options, here),
-        oracle=parse_target("torch-cpu", _pythons(options.python, here)),
+        oracle=read_oracle(options, here),
         profile=profile,
         seed=seed,
-        limits=Limits(options.call_timeout, options.worker_memory * 2**20),
+        limits=read_limits(options),
         report_dir=here / Path(options.report_dir).expanduser(),
-        case_folders=_folders("--cases", options.cases, here),
-        known_folders=_folders("--known", options.known, here),
+        case_folders=read_folders("--cases", options.cases, here),
+        known_folders=read_folders("--known", options.known, here),
         families=tuple(options.family),
         shard=_shard(options.shard),
         require_targets=options.require_targets,
@@ -93,6 +89,20 @@ def read_settings(options: argparse.Namespace, here: Path, seed: int | None = No
         shrink=not options.no_shrink,
         rerun_options=tuple(f"--{name}={value}" for name, value in repeated),
     )
+
+
+def read_limits(options: argparse.Namespace) -> Limits:
+    from tensorparity.worker.process import Limits
+
+    if not (options.call_timeout > 0 and options.worker_memory > 0):
+        raise InputError("--call-timeout and --worker-memory must be above 0")
+    return Limits(options.call_timeout, options.worker_memory * 2**20)
+
+
+def read_oracle(options: argparse.Namespace, here: Path) -> Target:
+    from tensorparity.adapters.targets import parse_target
+
+    return parse_target("torch-cpu", _pythons(options.python, here))
 
 
 def read_targets(
@@ -125,7 +135,7 @@ def _pythons(pairs: Sequence[str], here: Path) -> dict[str, str]:
     return pythons
 
 
-def _folders(option: str, names: Sequence[str], here: Path) -> tuple[Path, ...]:
+def read_folders(option: str, names: Sequence[str], here: Path) -> tuple[Path, ...]:
     folders = tuple(dict.fromkeys((here / Path(name).expanduser()).resolve() for name in names))
     for folder in folders:
         if not folder.is_dir():

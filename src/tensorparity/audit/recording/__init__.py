@@ -1,0 +1,1 @@
+"""What runs inside the audited process. It needs only PyTorch and NumPy."""

@@ -1,0 +1,1 @@
+"""Checks a ported model against its original."""
