@@ -102,7 +102,7 @@ def read_limits(options: argparse.Namespace) -> Limits:
 def read_oracle(options: argparse.Namespace, here: Path) -> Target:
     from tensorparity.adapters.targets import parse_target
 
-    return parse_target("torch-cpu", _pythons(options.python, here))
+    return parse_target("torch-cpu", read_pythons(options.python, here))
 
 
 def read_targets(
@@ -113,11 +113,11 @@ def read_targets(
     names = (default if options.targets is None else options.targets).replace(",", " ").split()
     if not names:
         raise InputError(f"--targets is empty; write, say, {DEFAULT_TARGETS}")
-    pythons = _pythons(options.python, here)
+    pythons = read_pythons(options.python, here)
     return tuple(parse_target(name, pythons) for name in dict.fromkeys(names))
 
 
-def _pythons(pairs: Sequence[str], here: Path) -> dict[str, str]:
+def read_pythons(pairs: Sequence[str], here: Path) -> dict[str, str]:
     from tensorparity.adapters.targets import frameworks
 
     pythons = {}

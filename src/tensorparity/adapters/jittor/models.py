@@ -13,6 +13,10 @@ def is_model(value: Any) -> bool:
     return isinstance(value, jt.Module)
 
 
+def seed(number: int) -> None:
+    jt.set_global_seed(number)
+
+
 def layers(model: Any, prefix: str = "") -> list[tuple[str, Any]]:
     found = [(prefix, model)]
     for name, child in _members(model).items():

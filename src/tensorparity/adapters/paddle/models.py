@@ -14,6 +14,10 @@ def is_model(value: Any) -> bool:
     return isinstance(value, paddle.nn.Layer)
 
 
+def seed(number: int) -> None:
+    paddle.seed(number)
+
+
 def layers(model: Any, prefix: str = "") -> list[tuple[str, Any]]:
     """Paddle's own listing gives a shared layer only one of its names."""
     found = [(prefix, model)]

@@ -13,6 +13,10 @@ def is_model(value: Any) -> bool:
     return isinstance(value, torch.nn.Module)
 
 
+def seed(number: int) -> None:
+    torch.manual_seed(number)
+
+
 def layers(model: Any) -> list[tuple[str, Any]]:
     return list(model.named_modules(remove_duplicate=False))
 
