@@ -72,7 +72,14 @@ operation(
     bias=parameter("3"),
     **NORM,
 )
-operation("F.rms_norm(x, (3,))", lambda x, dtype: rms_norm(x, np.finfo(dtype).eps), x=tensor("b 3"), **NORM)
+# The default epsilon is the dtype's, so PyTorch in float64 is another function, and cannot settle a gradient.
+operation(
+    "F.rms_norm(x, (3,))",
+    lambda x, dtype: rms_norm(x, np.finfo(dtype).eps),
+    x=tensor("b 3"),
+    dtypes=SINGLE,
+    gradient=False,
+)
 operation(
     "F.rms_norm(x, (3,), weight, eps=1e-6)",
     lambda x, weight: rms_norm(x, 1e-6) * weight,

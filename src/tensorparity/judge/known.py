@@ -38,6 +38,7 @@ class Effect:
     when: Formula | None
     symptoms: Mapping[str, Formula]  # by the part that they describe: values, holds, dtype, shape
     message: re.Pattern[str] | None
+    corrupts: bool = False  # where `when` holds, the call may damage its process without ending it
 
     def covers(self, case: Case, dtype: str) -> bool:
         return (not self.dtypes or dtype in self.dtypes) and any(names_case(p, case) for p in self.cases)
@@ -118,6 +119,16 @@ class Explainer:
             and any(effect.covers(one, dtype) for one in (case, *(relatives or ())))
             and effect.versions.contains(version, prereleases=True)
         ]
+
+    def corrupts(self, expectation: Expectation) -> bool:
+        dangers = [effect for _, effect in self.effects if effect.corrupts]
+        try:
+            names = _names(Mismatch("error", "error"), expectation) if dangers else {}
+            return any(effect.when is None or np.any(effect.when(names)) for effect in dangers)
+        except InputError:
+            if self.borrows:
+                return True
+            raise
 
     def explain(
         self, mismatch: Mismatch, expectation: Expectation, rewritten: bool

@@ -189,11 +189,12 @@ class _FileReader:
             dtypes=table.names("dtypes", DTYPES, ()),
             devices=table.names("devices", ("cpu", "cuda"), ()),
             versions=versions,
-            survives_rewrite=table.get("survives_rewrite", bool, False),
+            survives_rewrite=table.get("survives_rewrite", "corrupts", bool, False),
             aspects=table.names("aspect", ASPECTS),
             when=formulas.pop("when", None),
             symptoms=formulas,
             message=message,
+            corrupts=table.get("corrupts", bool, False),
         )
 
     def _formula(self, table: _Table, key: str) -> Any:

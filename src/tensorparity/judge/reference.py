@@ -126,9 +126,15 @@ class Expectation:
                 leaf = self.leaves.get(path)
                 if leaf and is_inexact(leaf.dtype) and wide.array.shape == leaf.array.shape:
                     self.leaves[path] = replace(leaf, array=widen(wide.array))
+        elif not self.case.elementwise and any(map(self._overflows, observation.leaves.items())):
+            return  # then PyTorch's gradient is of its own overflow, and settles nothing
         for name, leaf in (observation.gradient.leaves if observation.gradient else {}).items():
             if is_differentiable(leaf.dtype):
                 self._pytorch_gradients[name] = leaf.array
+
+    def _overflows(self, answer: tuple[str, Tensor]) -> bool:
+        own, (path, leaf) = self._float_leaves, answer
+        return path in own and bool(np.isfinite(own[path].array).all() and np.isinf(leaf.array).any())
 
     def _choose_gradient_inputs(self) -> None:
         specs = specs_of(self.case.structures[0])

@@ -91,7 +91,11 @@ class Trial:
             for program in programs
             for e in expectations
         ]
-        seen = self.worker.run(calls)
+        alone = {index for index, e in enumerate(expectations) if self.explainer.corrupts(e)}
+        together = iter(self.worker.run([call for index, call in enumerate(calls) if index not in alone]))
+        seen = [
+            self._run_last(call) if index in alone else next(together) for index, call in enumerate(calls)
+        ]
         examples = []
         for index, expectation in enumerate(expectations):
             rewritten = None
@@ -105,6 +109,12 @@ class Trial:
                 Example(expectation, self._judge(expectation, seen[index], rewritten=False), rewritten)
             )
         return examples
+
+    def _run_last(self, call: Call) -> Observation:
+        """No other call may meet the memory that this one has damaged."""
+        (observation,) = self.worker.run([call])
+        self.worker.stop()
+        return observation
 
     def _judge(self, expectation: Expectation, observation: Observation, *, rewritten: bool) -> Judgement:
         for part in filter(None, (observation, observation.gradient)):

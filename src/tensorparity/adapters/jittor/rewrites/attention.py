@@ -41,6 +41,7 @@ def scaled_dot_product_attention(
         scores = replaced(scores, attn_mask.logical_not().broadcast(scores), -math.inf)
     elif attn_mask is not None:
         scores = scores + attn_mask
+    scores = scores.stop_fuse()  # fused with the product, a score minus itself is not 0
     # The two floors make a query that may see no key give 0.
     peak = scores.max(-1, keepdims=True).maximum(jt.array(-1e300, "float64")).detach()
     powers = (scores - peak).exp()

@@ -15,7 +15,13 @@ from .promotion import promoted
 
 def compare(relation: Callable[..., Any], x: Any, y: Any) -> Any:
     """Kernels are built on the promise that no NaN exists. Only isnan is not."""
-    result = promoted(relation, x, y)
+
+    def widened(operand: Any) -> Any:  # a half beside a number does not compile
+        return (
+            operand.float32() if isinstance(operand, jt.Var) and "float16" in str(operand.dtype) else operand
+        )
+
+    result = promoted(lambda first, second: relation(widened(first), widened(second)), x, y)
     for operand in (x, y):
         if isinstance(operand, jt.Var) and operand.dtype.is_float():
             unordered = jt.isnan(operand)

@@ -12,7 +12,8 @@ import jittor as jt
 
 from tensorparity import rewrite
 
-from .rows import axes_of, equals
+from .named_arithmetic import atan2
+from .rows import axes_of
 
 RENAMES = {
     "torch.complex": jt.nn.ComplexNumber,
@@ -36,13 +37,7 @@ def imag(input: Any) -> Any:
 
 @rewrite("torch.angle")
 def angle(input: Any) -> Any:
-    """The arctangent of the smaller part over the larger, plus whole quarter turns."""
-    x, y = input.real.float64(), input.imag.float64()
-    steep, ones = y.abs() > x.abs(), jt.ones_like(x)
-    over, under = jt.ternary(steep, -x, y), jt.ternary(steep, y, x)
-    quarters = jt.ternary(steep, ones, (x < 0).float64() * 2)
-    turn = jt.ternary(y < 0, -quarters, quarters) * (math.pi / 2)
-    return ((over / jt.ternary(equals(under, 0), ones, under)).atan() + turn).cast(input.real.dtype)
+    return atan2(input.imag, input.real)
 
 
 def _turns(inputs: int, outputs: int, n: int) -> Any:

@@ -46,7 +46,8 @@ def floor(input: Any) -> Any:
 @rewrite("torch.round", "torch.Tensor.round")
 def round_to_even(input: Any, *, decimals: int = 0) -> Any:
     if decimals:
-        return round_to_even(input * 10.0**decimals) / 10.0**decimals
+        scaled = (input * 10.0**decimals).stop_fuse()
+        return where(isinf(scaled), input.detach(), round_to_even(scaled) / 10.0**decimals)
     if not input.dtype.is_float():
         return input.clone()
     return jt.ternary(input - input.floor() == 0.5, (input * 0.5).round() * 2, input.round())
@@ -102,8 +103,8 @@ def nan_to_num(input: Any, nan: Any = 0.0, posinf: Any = None, neginf: Any = Non
         str(input.dtype)
     ]
     result = where(jt.isnan(input), nan, input)
-    result = where(isinf(input) & (input > 0), largest if posinf is None else posinf, result)
-    return where(isinf(input) & (input < 0), -largest if neginf is None else neginf, result)
+    result = where(isinf(input) & gt(input, 0), largest if posinf is None else posinf, result)
+    return where(isinf(input) & lt(input, 0), -largest if neginf is None else neginf, result)
 
 
 @rewrite("torch.square", "torch.Tensor.square")
@@ -118,7 +119,7 @@ def reciprocal(input: Any) -> Any:
 
 @rewrite("torch.rsqrt", "torch.Tensor.rsqrt")
 def rsqrt(input: Any) -> Any:
-    return strictly(lambda x: 1 / x.float64().sqrt(), input, floating=True)
+    return strictly(lambda x: jt.array(1, "float64") / x.float64().sqrt().stop_fuse(), input, floating=True)
 
 
 @rewrite("torch.exp2", "torch.Tensor.exp2")

@@ -118,8 +118,11 @@ def binary_cross_entropy(input: Any, target: Any, weight: Any = None, *, reducti
     if input.numel() and ((input < 0) | (input > 1)).any().item():
         raise ValueError("the input must lie between 0 and 1")
     x, y = input.float64(), target.float64()
-    log_yes, log_no = (replaced(replaced(p, p <= 0, 1).log(), p <= 0, -100) for p in (x, -x + 1))
-    return reduced((y - 1) * log_no - y * log_yes, reduction, input, weight)
+    fixed = x.detach()
+    log_yes, log_no = (replaced(replaced(p, p <= 0, 1).log(), p <= 0, -100) for p in (fixed, -fixed + 1))
+    slope = (fixed - y.detach()) / at_least(fixed * (-fixed + 1), 1e-12)  # PyTorch's floor
+    losses = ((y - 1) * log_no - y * log_yes).stop_fuse() + (slope * (x - fixed).stop_fuse()).stop_fuse()
+    return reduced(losses, reduction, input, weight)
 
 
 @rewrite("torch.nn.functional.binary_cross_entropy_with_logits")
@@ -173,4 +176,4 @@ def triplet_margin_loss(
     if swap:  # the smaller distance; a tie shares the gradient
         other = pairwise_distance(positive.float64(), negative, p, eps)
         far = jt.ternary(far == other, (far + other) / 2, far.minimum(other))
-    return reduced(at_least(near - far + margin, 0), reduction, anchor)
+    return reduced(at_least((near - far).stop_fuse() + margin, 0), reduction, anchor)

@@ -144,8 +144,9 @@ def hypot(input: Any, other: Any) -> Any:
 
 @rewrite("torch.logaddexp", "torch.Tensor.logaddexp")
 def logaddexp(input: Any, other: Any) -> Any:
-    high, low = where(input < other, other, input), where(input < other, input, other)
-    return high + log1p(where(jt.isinf(high) & eq(low, high), 0, low - high).exp())
+    high, low = where(lt(input, other), other, input), where(lt(input, other), input, other)
+    total = high + log1p(where(jt.isinf(high) & eq(low, high), 0, low - high).exp())
+    return where(jt.isnan(input) | jt.isnan(other), math.nan, total)
 
 
 @rewrite("torch.xlogy", "torch.Tensor.xlogy")

@@ -27,8 +27,8 @@ def scaled(rows: Any, variance: Any, eps: float) -> Any:
 
 def affine(x: Any, weight: Any, bias: Any, shared: list[int]) -> Any:
     """`shared` lists the axes that the parameters lack."""
-    x = x if weight is None else x * weight.broadcast(x, shared)
-    return x if bias is None else x + bias.broadcast(x, shared)
+    x = x if weight is None else x * weight.cast(x.dtype).broadcast(x, shared)
+    return x if bias is None else x + bias.cast(x.dtype).broadcast(x, shared)
 
 
 def trailing_size(input: Any, normalized_shape: Any) -> int:
@@ -126,5 +126,6 @@ def cosine_similarity(x1: Any, x2: Any, dim: int = 1, eps: float = 1e-8) -> Any:
 
 @rewrite("torch.nn.functional.pairwise_distance")
 def pairwise_distance(x1: Any, x2: Any, p: float = 2.0, eps: float = 1e-6, keepdim: bool = False) -> Any:
-    distance = length(x1.float64() - x2.float64() + eps, p, -1).cast(x1.dtype)
+    gap = x1.float64() - x2.float64() + eps
+    distance = (length(gap, p, -1) if gap.shape[-1] else gap.sum(-1, keepdims=True)).cast(x1.dtype)
     return distance if keepdim else distance.squeeze(-1)

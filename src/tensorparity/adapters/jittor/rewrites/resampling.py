@@ -18,7 +18,11 @@ from .stable import replaced
 def padded(input: Any, pad: Any, mode: str = "constant", value: float | None = None) -> Any:
     if mode == "reflect" and any(width >= input.shape[-1 - i // 2] for i, width in enumerate(pad)):
         raise ValueError("a reflection must be narrower than its axis")
-    return jt.nn.pad(input, pad, mode, value or 0)
+    for i, width in enumerate(pad):
+        if width < 0:
+            kept = slice(None, width) if i % 2 else slice(-width, None)
+            input = input[(slice(None),) * (input.ndim - 1 - i // 2) + (kept,)]
+    return jt.nn.pad(input, [max(width, 0) for width in pad], mode, value or 0)
 
 
 def taps(source: float, mode: str) -> dict[int, float]:
@@ -98,7 +102,7 @@ def grid_sample(
         return input.reindex(shape, ["i0", "i1", "@e0(i0,i2,i3)", "@e1(i0,i2,i3)"], extras=[row, column])
 
     if mode == "nearest":  # halves go to the even pixel
-        x, y = ((v / 2 + 0.25).ceil_int() + (v / 2 - 0.25).floor_int() for v in (x, y))
+        x, y = ((v / 2 - 0.25).ceil_int() + (v / 2 + 0.25).floor_int() for v in (x, y))
         return pixel(y, x)
     left, top = x.floor_int(), y.floor_int()
     across, down = (x - left).broadcast(shape, [1]), (y - top).broadcast(shape, [1])

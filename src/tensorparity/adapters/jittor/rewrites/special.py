@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import jittor as jt
 
 from tensorparity.adapters import rewrite
 
+from .comparison import gt
 from .elementwise import clamp
+from .logic import where
 from .promotion import promoted, strictly
 
 RENAMES = {"torch.special.erf": jt.erf}
@@ -21,7 +24,9 @@ def sin(input: Any) -> Any:
 
 @rewrite("torch.digamma", "torch.Tensor.digamma")
 def digamma(input: Any) -> Any:
-    return strictly(jt.digamma.apply, input, floating=True)
+    special = jt.isnan(input) | jt.isinf(input)  # on these, Jittor's gradient never returns
+    result = strictly(jt.digamma.apply, where(special, 1, input).stop_fuse(), floating=True)
+    return where(special, where(gt(input, 0), math.inf, math.nan), result)
 
 
 class LogGamma(jt.Function):  # type: ignore[misc]

@@ -20,20 +20,20 @@ def linear(input: Any, weight: Any, bias: Any = None) -> Any:
     return paddle.compat.nn.functional.linear(input, weight, bias)
 
 
-def with_pixels(output: Any) -> Any:
-    if 0 in output.shape[2:]:
-        raise ValueError("the kernel is larger than the padded input")
+def with_pixels(input: Any, output: Any) -> Any:
+    if 0 in (*input.shape[2:], *output.shape[2:]):
+        raise ValueError("the input has no pixels, or is smaller than the kernel")
     return output
 
 
 @rewrite("torch.nn.functional.conv1d")
-def conv1d(*args: Any, **kwargs: Any) -> Any:
-    return with_pixels(F.conv1d(*args, **kwargs))
+def conv1d(input: Any, *args: Any, **kwargs: Any) -> Any:
+    return with_pixels(input, F.conv1d(input, *args, **kwargs))
 
 
 @rewrite("torch.nn.functional.conv2d")
-def conv2d(*args: Any, **kwargs: Any) -> Any:
-    return with_pixels(F.conv2d(*args, **kwargs))
+def conv2d(input: Any, *args: Any, **kwargs: Any) -> Any:
+    return with_pixels(input, F.conv2d(input, *args, **kwargs))
 
 
 @rewrite("torch.nn.functional.conv_transpose1d")

@@ -1,0 +1,1 @@
+"""Helpers that the known-difference files of several frameworks import."""
