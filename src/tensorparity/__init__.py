@@ -6,7 +6,15 @@ Names are imported on first use: workers and the bridge live in interpreters tha
 from __future__ import annotations
 
 import importlib
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:  # the names whose types matter to a caller
+    from tensorparity.adapters import Adapter as Adapter
+    from tensorparity.adapters import rewrite as rewrite
+    from tensorparity.port.checking import PortMismatch as PortMismatch
+    from tensorparity.port.checking import check_port as check_port
+    from tensorparity.port.weights import copy_weights as copy_weights
+    from tensorparity.report.tables import load_results as load_results
 
 _HOMES = {
     "case.declaring": "operation scenario",

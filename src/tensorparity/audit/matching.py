@@ -1,4 +1,4 @@
-"""Makes a case of a recorded call, named like the catalogue's nearest, so that known differences apply to it."""
+"""Makes a case of a recorded call, named like the catalogue's nearest, so that known differences apply."""
 
 from __future__ import annotations
 
@@ -39,9 +39,9 @@ def match(
         else:
             with contextlib.suppress(ValueError):
                 values[name] = _literal(node)
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Name):
-            node.id = names.get(node.id, node.id)
+    for part in ast.walk(tree):
+        if isinstance(part, ast.Name):
+            part.id = names.get(part.id, part.id)
     *setup, result = map(ast.unparse, tree.body)
     changed = [] if "layer" in example else [names[name] for name in example["changed"]]
     lines = [*setup, f"return {', '.join([f'({result})', *changed])}"]

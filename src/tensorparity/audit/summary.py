@@ -50,8 +50,8 @@ def headline(document: Mapping[str, Any]) -> list[str]:
     ]
     if any(call["count"] > call["replayed"] > 0 for call in calls):
         lines.append(
-            "Sampled: the first call with each set of shapes and arguments, later ones with new kinds of value, "
-            f"a few more of small ones, and {sampling.OPTIMIZER_STEPS} steps of an optimizer."
+            "Sampled: the first call with each set of shapes and arguments, later ones with new kinds "
+            f"of value, a few more of small ones, and {sampling.OPTIMIZER_STEPS} steps of an optimizer."
         )
     return lines + [f"The script failed:\n{script['error']}"] * (script["ended"] == "failed")
 
@@ -63,7 +63,8 @@ def tally(document: Mapping[str, Any], target: str) -> str:
     outcomes = [call["targets"][target]["as_written"] for call in document["calls"]]
     counts = {name: outcomes.count(name) for name in ("same", "differs", "not_run")}
     return (
-        f"{target} {facts['version']}: {counts['same']} same as written, {counts['differs']} silently different, "
+        f"{target} {facts['version']}: {counts['same']} same as written, "
+        f"{counts['differs']} silently different, "
         f"{len(outcomes) - sum(counts.values())} failing, {counts['not_run']} not checked"
     )
 
@@ -124,7 +125,8 @@ def rewrite_verdict(entry: Entry) -> str:
         return "no rewrite is known"
     if entry.rewritten == "not_run":
         return "rewrite, whose values were not compared"
-    return f"rewrite, which {'agrees' if entry.rewritten == 'same' else f'also fails ({entry.rewritten})'} on your data"
+    result = "agrees" if entry.rewritten == "same" else f"also fails ({entry.rewritten})"
+    return f"rewrite, which {result} on your data"
 
 
 def _rewrite_lines(heading: str, entry: Entry, printed: set[str]) -> Iterator[str]:

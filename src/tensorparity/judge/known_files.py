@@ -25,7 +25,7 @@ MAX_FILE_BYTES = 2**20
 KINDS = ("defect", "convention", "missing")
 _SCOPE = ("frameworks", "cases", "dtypes", "devices", "versions", "survives_rewrite")
 _SYMPTOMS = ("values", "holds", "dtype", "shape")
-_EFFECT = (*_SCOPE, "aspect", "when", *_SYMPTOMS, "message")
+_EFFECT = (*_SCOPE, "aspect", "when", *_SYMPTOMS, "message", "corrupts")
 _ENTRY = ("id", "kind", "summary", "no_rewrite", "upstream", "varies", "recorded_at", "witness", "also")
 
 
@@ -189,7 +189,7 @@ class _FileReader:
             dtypes=table.names("dtypes", DTYPES, ()),
             devices=table.names("devices", ("cpu", "cuda"), ()),
             versions=versions,
-            survives_rewrite=table.get("survives_rewrite", "corrupts", bool, False),
+            survives_rewrite=table.get("survives_rewrite", bool, False),
             aspects=table.names("aspect", ASPECTS),
             when=formulas.pop("when", None),
             symptoms=formulas,

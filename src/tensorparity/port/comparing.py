@@ -161,6 +161,6 @@ def _require_repeatable(model: Remote, first: Arrays, second: Arrays) -> None:
         with np.errstate(all="ignore"):
             if place.startswith(("input", "output")) and value_gap(second.get(place, value), value, None):
                 raise InputError(
-                    f"{model.target.name}: two runs on the same input part at the {place}. Dropout layers are "
-                    "switched off for the check; switch off any other randomness in the builder"
+                    f"{model.target.name}: two runs on the same input part at the {place}. Dropout layers "
+                    "are switched off for the check; switch off any other randomness in the builder"
                 )

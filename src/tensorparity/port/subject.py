@@ -78,7 +78,8 @@ class Subject:
         np.random.seed(seed)
         self.models.seed(seed)
         built = builder if self.models.is_model(builder) or _takes_inputs(builder) else builder()
-        self.model, self.optimizer = built if isinstance(built, tuple) and len(built) == 2 else (built, None)
+        pair: Any = built if isinstance(built, tuple) and len(built) == 2 else (built, None)
+        self.model, self.optimizer = pair
         if not callable(self.model):
             raise TypeError(
                 f"{spec} must return a model, a function or (model, optimizer), not {built!r:.80}"
@@ -103,7 +104,7 @@ class Subject:
         return {}
 
     def run(self, inputs: Arrays, training: bool, forced: Arrays) -> Arrays:
-        """Every place of one pass, in order. A layer goes on from its `forced` value, so errors stay local."""
+        """Every place of one pass. A layer goes on from its `forced` value, so errors stay local."""
         if self.layers:
             self.models.set_training(self.model, training)
         for _, layer in self.layers:
@@ -139,7 +140,7 @@ class Subject:
         return self.state()
 
     def record(self, folder: str, inputs: Arrays, training: bool, gradients: Arrays) -> Arrays:
-        """PyTorch only: a pass under `audit`'s recorder. Gives the place that each scope of calls leads to."""
+        """PyTorch only: a pass under `audit`'s recorder, with a scope of calls for each place."""
         from tensorparity.audit.recording import objects, recorder, store
 
         kept, reached = store.Store(Path(folder)), []

@@ -63,7 +63,7 @@ def load(driver: Any, model: Any, weights: Mapping[str, Any]) -> None:
             problems.append(f"{name} has the shape {array.shape}, and the model's is {shape} in that layout")
         first = filled.setdefault(id(slot.tensor), name)
         tied = [arrays[n].T if found[n].transposed else arrays[n] for n in (first, name)]
-        if first != name and not np.array_equal(*tied, equal_nan=True):
+        if first != name and not np.array_equal(tied[0], tied[1], equal_nan=True):
             problems.append(f"{first} and {name} differ, but are one weight in the model")
     problems += [
         f"the model's {name} gets no value" for name, s in found.items() if id(s.tensor) not in filled

@@ -41,7 +41,7 @@ def parameter_rows(torch: SignatureRecord | None, target: SignatureRecord | None
     """Parameters pair up by name or by a usual synonym. A pair says nothing of behaviour: the runs do."""
     if not (torch and target and torch["published"] and target["published"]):
         return []
-    left = {name: default for name, default in target["parameters"]}
+    left = dict(target["parameters"])
     exact = {name for name, _ in torch["parameters"]}
     rows = []
     for name, default in torch["parameters"]:

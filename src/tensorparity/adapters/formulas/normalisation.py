@@ -54,21 +54,21 @@ class Norm:
     def after_overflow(
         self, wrt: str | None, got: Any, ref: Any, bound: Any, cot: Any, largest: float
     ) -> Any:
-        """The groups drop out of the scale's gradient, and no standardised value is past the root of their count."""
+        """Such groups drop out of the scale's gradient. No standardised value is past √count."""
         if wrt in (None, "x"):
             return ~np.isfinite(got) | (got == (self.bias if wrt is None else 0))
         lost = self.overflows(None, largest) * np.abs(cot) * np.sqrt(self.count)
         return ~np.isfinite(got) | (np.abs(got - ref) <= bound + self.onto(wrt, lost))
 
     def rounding(self, wrt: str | None, cot: Any, eps: float) -> Any:
-        """The rounding of terms that cancel: x / spread against mean / spread, and a gradient against its mean."""
+        """Of terms that cancel: x / spread against mean / spread, and a gradient against its mean."""
         size = np.abs(self.x) / self.spread
         if wrt == "x":
             return 4 * eps * self.sum(np.abs(cot * self.weight) * (1 + size)) / self.spread
         return 4 * eps * self.onto(wrt, size * np.abs(self.weight if wrt is None else cot))
 
     def cancellation(self, wrt: str | None, cot: Any, eps: float) -> Any:
-        """How far a variance that is off by a few roundings of the mean square can move a result or a gradient."""
+        """How far a variance that is off by a few roundings of the mean square can move an answer."""
         doubt = 4 * eps * self.sum(self.x**2) / self.count
         low, high = ((np.maximum(self.variance + e, 0) + self.epsilon) ** -0.5 for e in (doubt, -doubt))
         if wrt == "x":

@@ -1,4 +1,4 @@
-"""Records layers and optimizers, whose behaviour lies in their constructor's arguments as much as in a call."""
+"""Records layers and optimizers, whose behaviour lies in their constructors' arguments."""
 
 from __future__ import annotations
 
@@ -176,7 +176,7 @@ class _Steps:
         arguments = Arguments()
         body = [
             "weight = torch.nn.Parameter(x)",
-            f"optimizer = {site.api}({', '.join(filter(None, ['[weight]', arguments.listed((), seen['options'])]))})",
+            f"optimizer = {site.api}([weight], {arguments.listed((), seen['options'])})",
             f"take_steps(own, optimizer, weight, g, {len(seen['g'])})",
         ]
         if arguments.tensors:

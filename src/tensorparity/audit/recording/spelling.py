@@ -1,4 +1,4 @@
-"""Recovers how the user wrote a call. PyTorch hands a mode `x.add(y)` for `x + y`, and fills in every default."""
+"""Recovers how the user wrote a call. PyTorch hands a mode `x.add(y)` for `x + y`, and fills in defaults."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def api_name(function: Any, node: ast.AST | None) -> str:
     if name in ("__get__", "__set__"):
         owner = function.__self__
         attribute = getattr(owner, "__name__", None) or owner.fget.__name__
-        return METHOD + attribute + ".__set__" * (name == "__set__")
+        return f"{METHOD}{attribute}{'.__set__' * (name == '__set__')}"
     names = _public_names().get(id(function), [])
     if not names:
         return METHOD + name if hasattr(torch.Tensor, name) and not hasattr(function, "_overloadname") else ""

@@ -51,7 +51,7 @@ class Store:
         return site
 
     def wants(self, site: Site, text: str, tensors: dict[str, Any]) -> bool:
-        """The first call of a form; one whose values are of a new kind; of small ones the 2nd, 10th, 100th."""
+        """A form's first call; one with values of a new kind; of small ones the 2nd, 10th and 100th."""
         tracked = [getattr(t, "requires_grad", False) and torch.is_grad_enabled() for t in tensors.values()]
         key = text, *((tuple(t.shape), t.dtype) for t in tensors.values()), *tracked
         if key not in site.forms and len(site.forms) >= FORMS:

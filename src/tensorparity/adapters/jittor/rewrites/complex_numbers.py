@@ -5,7 +5,6 @@ Jittor has no Fourier transform on the CPU. These multiply by its matrix, which 
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import jittor as jt

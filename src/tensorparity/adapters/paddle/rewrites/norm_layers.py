@@ -59,9 +59,9 @@ class GroupNorm(paddle.nn.Layer):  # type: ignore[misc]
             input.shape
         )
         shape = [-1] + [1] * (input.ndim - 2)
-        return (
-            output if self.weight is None else output * self.weight.reshape(shape) + self.bias.reshape(shape)
-        )
+        if self.weight is None or self.bias is None:
+            return output
+        return output * self.weight.reshape(shape) + self.bias.reshape(shape)
 
 
 def standardised(x: Any, axes: list[int], eps: float) -> Any:
