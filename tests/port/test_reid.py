@@ -1,0 +1,69 @@
+"""The careful ports of examples/reid pass, and each planted mistake is caught where it is."""
+
+import shutil
+
+import numpy as np
+import pytest
+from support import ROOT
+
+from tensorparity import PortMismatch, check_port
+
+EXAMPLE = ROOT / "examples" / "reid"
+MISTAKES = {
+    "untransposed weight": ("paddle", "sgd", "self.weight.T", "self.weight", "output of embedding", "linear-weight"),
+    "momentum copied": (
+        "paddle", "sgd", "BatchNorm(8, momentum=0.1)", "nn.BatchNorm2D(8, momentum=0.1)",
+        "buffer backbone.norm1.running_mean", "momentum",
+    ),
+    "max has no indices": ("jittor", "sgd", ".max(1)", ".max(1)[0]", "output of triplet", "max-returns-no-indices"),
+    "no decay": ("jittor", "adamw", ", weight_decay=0.01", "", "update of backbone.conv1.weight", "does-not-decay"),
+    "reversed rows": ("paddle", "sgd", "return embeddings, loss", "return embeddings[::-1], loss", "output[0] of the model", None),
+    "default padding": ("paddle", "sgd", ", exclusive=False", "", "input of backbone.conv2", "leaves-out-the-padding"),
+}  # fmt: skip
+
+
+def batch(seed):
+    return [np.random.default_rng(seed).normal(size=(8, 3, 16, 8)).astype("float32"), np.arange(8) // 2]
+
+
+def builders(folder, name, *frameworks):
+    return {framework: f"{folder}/reid_{framework}.py:{name}" for framework in frameworks}
+
+
+def planted(folder, mistake):
+    framework, optimizer, right, wrong, *_ = MISTAKES[mistake]
+    shutil.copytree(EXAMPLE, folder / "reid")
+    port = folder / "reid" / f"reid_{framework}.py"
+    assert port.read_text().count(right) == 1
+    port.write_text(port.read_text().replace(right, wrong))
+    return builders(folder / "reid", optimizer, "torch", framework)
+
+
+@pytest.mark.parametrize(("optimizer", "seed"), [("sgd", 0), ("adam", 1), ("adamw", 2)])
+def test_the_careful_ports_pass(optimizer, seed):
+    report = check_port(
+        inputs=batch(seed), seed=seed, **builders(EXAMPLE, optimizer, "torch", "paddle", "jittor")
+    )
+    assert min(report.compared.values()) > 100
+    assert not report.notes
+
+
+def test_pytorch_is_not_needed():
+    assert check_port(inputs=batch(0), **builders(EXAMPLE, "sgd", "paddle", "jittor")).base == "paddle-cpu"
+
+
+@pytest.mark.parametrize("mistake", MISTAKES)
+def test_a_mistake_is_caught_and_located(tmp_path, mistake):
+    place, cause = MISTAKES[mistake][4:]
+    with pytest.raises(PortMismatch) as caught:
+        check_port(inputs=batch(0), **planted(tmp_path, mistake))
+    (parting,) = caught.value.report.partings
+    assert (parting.step, parting.place) == (1, place)
+    assert parting.gap > 4 * parting.noise
+    assert any(cause in name for name in parting.known) if cause else not parting.known
+
+
+def test_an_accepted_difference_is_listed_and_passes(tmp_path):
+    accept = ["paddle-average-pool-leaves-out-the-padding"]
+    report = check_port(inputs=batch(0), steps=1, accept=accept, **planted(tmp_path, "default padding"))
+    assert report.accepted[0].place == "input of backbone.conv2"

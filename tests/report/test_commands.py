@@ -1,0 +1,86 @@
+"""`explain` and `diff`, on the shipped baseline."""
+
+import copy
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import ROOT, tensorparity
+
+from tensorparity.report.file_names import api_page
+from tensorparity.report.parameters import parameter_rows
+from tensorparity.report.text import fenced
+from tensorparity.results.diff import compare_runs
+from tensorparity.results.record import not_run_cell
+from tensorparity.results.store import Results, write_records
+
+BASELINE = ROOT / "reports" / "baseline"
+
+
+@pytest.fixture(scope="module")
+def baseline():
+    return Results(BASELINE)
+
+
+@pytest.mark.parametrize(
+    ("typed", "api"),
+    [("max", "torch.max"), ("F.relu", "torch.nn.functional.relu"), ("paddle.optimizer.Adam", None)],
+)
+def test_explain_takes_short_names_and_suggests_near_ones(tmp_path, typed, api):
+    done = tensorparity("explain", typed, cwd=tmp_path)
+    assert done.stdout.startswith(f"{api}\n") if api else "did you mean torch.optim.Adam" in done.stdout
+
+
+def test_explain_imports_no_framework_and_no_pandas():
+    code = "import sys; from tensorparity.cli import main; main(['explain', 'max', '--markdown']); print(*sys.modules)"
+    *page, modules = subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()
+    assert page[0] == "# torch.max"
+    assert not {"torch", "paddle", "jittor", "pandas", "hypothesis"} & set(modules.split())
+
+
+def test_a_default_that_differs_stands_out(baseline):
+    api = "torch.nn.functional.grid_sample"
+    table = parameter_rows(baseline.signatures["torch", api], baseline.signatures["paddle", api])
+    assert [row.target for row in table if row.default_differs] == ["align_corners=True"]
+
+
+def test_a_run_does_not_differ_from_itself(baseline):
+    assert not any(compare_runs(baseline, baseline).changes.values())
+
+
+def test_diff_tells_broken_from_fixed_and_untested(baseline, tmp_path):
+    worse = next(item for item in baseline.items_of({"prod"}) if item["dtype"] == "float32")
+    better = copy.deepcopy(worse)
+    for cell in better["cells"]:
+        cell |= {"as_written": "same", "rewritten": "", "findings": []}
+    gap = worse | {
+        "cells": [
+            c if c["target"] == "torch-cpu" else not_run_cell(c["target"], "gone") for c in worse["cells"]
+        ]
+    }
+    head = [baseline.run, *baseline.targets.values(), *baseline.known.values(), baseline.cases["prod"]]
+    for name, item in dict(worse=worse, better=better, gap=gap).items():
+        write_records(tmp_path / name, [*head, item, baseline.end])
+    for old, new, status, heading in [
+        ("better", "worse", 1, "BROKE"),
+        ("worse", "better", 0, "FIXED"),
+        ("worse", "gap", 0, "LEFT UNTESTED (2)"),
+    ]:
+        done = tensorparity("diff", old, new, "--html", "diff.html", cwd=tmp_path)
+        assert done.returncode == status
+        assert heading in done.stdout
+        assert "paddle-cpu" in (tmp_path / "diff.html").read_text()
+
+
+@given(st.text(), st.text())
+def test_page_names_stay_in_their_folder_and_apart(first, second):
+    assert api_page(first).count("/") == 1
+    assert first == second or api_page(first) != api_page(second)
+
+
+@given(st.text(alphabet="`a\n"))
+def test_text_cannot_close_its_fence(text):
+    block = fenced(text)
+    assert block.rpartition("\n")[2] not in text

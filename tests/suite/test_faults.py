@@ -1,0 +1,187 @@
+"""Trouble with a worker or the machine is never blamed on a framework, and costs no finished result."""
+
+import os
+import signal
+import subprocess
+import time
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import psutil
+import pytest
+from support import COMMAND, environment, rows, tensorparity, write
+
+from tensorparity.adapters.targets import parse_target
+from tensorparity.case.values import Tensor
+from tensorparity.folders import cache_folder
+from tensorparity.results.store import Results
+from tensorparity.worker.process import Limits
+from tensorparity.worker.protocol import Program
+from tensorparity.worker.supervisor import Call, Worker
+
+ONE = {"x": Tensor(np.ones(3, "float32"), "float32")}
+FINE = Call(Program("def case(x):\n    return x + 1\n"), ONE)
+WAITING_CASES = """
+    import numpy as np
+    from tensorparity import scenario
+
+    @scenario("torch.zeros", lambda: np.zeros(1))
+    def mine_first(torch):
+        return torch.zeros(1)
+
+    @scenario("torch.zeros", lambda: np.zeros(1))
+    def mine_waits(torch):
+        import os, time
+
+        if flag := os.environ.get("WAIT_AT"):
+            open(flag, "w").close()
+            time.sleep(300)
+        return torch.zeros(1)
+"""
+RUN = ("run", "-q", "--cases", "cases", "--family", "waiting", "--targets", "torch-cpu")
+
+
+def call(*lines):
+    return Call(Program("import os, time\ndef case(x):\n" + "".join(f"    {line}\n" for line in lines)), ONE)
+
+
+def until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return found
+
+
+def marked(mark):
+    """The living processes that inherited the variable MARK."""
+    found = psutil.process_iter(["environ", "status"])
+    return [
+        p for p in found if (p.info["environ"] or {}).get("MARK") == mark and p.info["status"] != "zombie"
+    ]
+
+
+@pytest.fixture
+def start():
+    workers = []
+
+    def start(target="torch-cpu", **limits):
+        workers.append(Worker(parse_target(target, {}).launch(), Limits(**limits)))
+        return workers[-1]
+
+    yield start
+    for worker in workers:
+        worker.stop()
+
+
+def test_a_worker_killed_once_in_mid_call_gives_the_answer_after_all(start, tmp_path):
+    flag = str(tmp_path / "killed")
+    dies_once = call(
+        f"if not os.path.exists({flag!r}):", f"    os.mkdir({flag!r}); os.kill(os.getpid(), 9)", "return x"
+    )
+    assert [seen.status for seen in start().run([FINE, dies_once, FINE])] == ["returned"] * 3
+    assert os.path.exists(flag)
+
+
+def test_a_worker_that_is_always_killed_is_a_fault_and_no_crash(start):
+    first, killed = start().run([FINE, call("os.kill(os.getpid(), 9)")])
+    assert (first.status, killed.status) == ("returned", "fault")
+
+
+def test_a_hang_is_a_timeout_and_the_worker_comes_back(start):
+    worker = start(call_seconds=1.0)
+    assert worker.run([call("time.sleep(300)")])[0].status == "timeout"
+    assert worker.run([FINE])[0].status == "returned"
+
+
+def test_a_flood_of_output_changes_nothing(start):
+    worker = start()
+    (seen,) = worker.run([call("for _ in range(5000): os.write(1, b'x' * 10000)", "return x")])
+    assert seen.status == "returned"
+    assert len(worker.ready().log) < 10**6
+
+
+def test_eating_memory_is_a_fault(start):
+    (seen,) = start(memory_bytes=600 * 2**20).run([call("held = np.ones(10**8)", "time.sleep(300)")])
+    assert seen.status == "fault"
+    assert "memory limit" in seen.message
+
+
+def new_kernel():
+    """A Jittor call whose kernel no store holds, and the word that marks its source."""
+    word = f"v{uuid.uuid4().hex}"
+    source = f"float {word} = 7; for (int i = 0; i < 3; i++) @out(i) = {word};"
+    return call(f"return torch.code(x.shape, x.dtype, [x], cpu_src={source!r})"), word
+
+
+def test_a_worker_killed_in_mid_compile_gives_the_answer_after_all(start):
+    worker = start("jittor-cpu")
+    process = psutil.Process(worker.ready().pid)
+    with ThreadPoolExecutor() as pool:
+        answer = pool.submit(worker.run, [new_kernel()[0]])
+        until(lambda: process.children())
+        process.kill()
+        assert answer.result()[0].leaves[""].array.tolist() == [7, 7, 7]
+
+
+def test_a_damaged_kernel_is_built_again_and_a_whole_one_is_not(start):
+    store = cache_folder("jittor")
+    (kernel, word), first = new_kernel(), start("jittor-cpu")
+    first.ready()
+    before = set(store.glob("*/*/*.so"))
+    first.run([kernel])
+    second = start("jittor-cpu")
+    second.run([kernel])
+    assert (first.kernels_compiled > 0, second.kernels_compiled) == (True, 0)
+    (file,) = [path for path in set(store.glob("*/*/*.so")) - before if word.encode() in path.read_bytes()]
+    first.stop()
+    second.stop()
+    file.write_bytes(file.read_bytes()[:1000])
+    third = start("jittor-cpu")
+    assert third.run([kernel])[0].leaves[""].array.tolist() == [7, 7, 7]
+    assert third.kernels_compiled == 1
+
+
+@pytest.fixture
+def folder(tmp_path):
+    write(tmp_path / "cases" / "waiting.py", WAITING_CASES)
+    return tmp_path
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_an_ended_run_keeps_its_results_and_the_last_report_and_leaves_no_process(folder, ending):
+    report, mark = folder / "reports" / "latest", uuid.uuid4().hex
+    assert tensorparity(*RUN, cwd=folder).returncode == 0
+    complete = (report / "results.jsonl").read_bytes()
+    variables = environment(MARK=mark, WAIT_AT=folder / "waiting")
+    with subprocess.Popen(
+        [*COMMAND, *RUN],
+        cwd=folder,
+        env=variables,
+        stdout=subprocess.DEVNULL,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
+    ) as run:
+        until((folder / "waiting").exists)
+        assert len(marked(mark)) > 1
+        run.send_signal(ending)
+    until(lambda: not marked(mark))
+    if ending == signal.SIGINT:
+        partial, kept = Results(report), report / "previous" / "results.jsonl"
+        assert "This run is incomplete" in (report / "index.html").read_text()
+    else:
+        partial, kept = Results(next(report.glob("unfinished-*.jsonl"))), report / "results.jsonl"
+    assert kept.read_bytes() == complete
+    assert not partial.complete
+    assert [item["case"] for item in partial.items()] == ["mine_first"]
+
+
+def test_two_runs_at_once_both_leave_a_whole_report(folder):
+    runs = [
+        subprocess.Popen([*COMMAND, *RUN], cwd=folder, env=environment(), stdout=subprocess.DEVNULL)
+        for _ in "12"
+    ]
+    assert [run.wait() for run in runs] == [0, 0]
+    for report in (folder / "reports" / "latest", folder / "reports" / "latest" / "previous"):
+        assert Results(report).complete
+        assert len(rows(report / "matrix.csv")) == 2
