@@ -1,0 +1,63 @@
+"""What a run covers, and which APIs no rewrite mends on ordinary float32 input. Prints Markdown."""
+
+import ast
+import statistics
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+from tensorparity.results.record import AGREEING, at_best
+from tensorparity.results.store import Results
+
+ROOT = Path(__file__).parents[1]
+results = Results(Path(sys.argv[1]) if sys.argv[1:] else ROOT / "reports" / "baseline")
+ran, judged, unmended = defaultdict(set), defaultdict(set), defaultdict(lambda: defaultdict(set))
+independent, with_gradient, first_dtype = set(), set(), {}
+items = list(results.items())
+for item in items:
+    if item["dtype"] == "float32" or item["case"] not in first_dtype:
+        first_dtype[item["case"]] = item["dtype"]
+for item in items:
+    case = results.cases[item["case"]]
+    api = case["counts_as"]
+    for cell in item["cells"] if api.startswith("torch.") else ():
+        if not cell["examples"]:
+            continue
+        target, ordinary = cell["target"], cell["classes"].get("ordinary")
+        ran[target].add(api)
+        independent.update([api] * (case["reference"] != "baseline"))
+        with_gradient.update([api] * bool(cell["gradients"]))
+        if ordinary and item["dtype"] == first_dtype[item["case"]]:
+            judged[target].add(api)
+            if at_best(ordinary) not in AGREEING:
+                left = [
+                    f
+                    for f in cell["findings"]
+                    if f["inputs"] == "ordinary" and f["rewritten"] not in AGREEING
+                ]
+                unmended[target][api].update(finding["known"] for finding in left)
+
+everywhere = set.intersection(*ran.values())
+lines = [
+    node.end_lineno - node.lineno + 1
+    for file in (ROOT / "cases").glob("*.py")
+    for node in ast.parse(file.read_text()).body
+    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)
+]
+print(f"- {len(everywhere)} APIs ran on every target, in {len(results.cases)} cases and {len(items)} items.")
+print(
+    f"- {len(independent & everywhere) / len(everywhere):.0%} have a reference that is independent of PyTorch."
+)
+print(f"- {len(with_gradient & everywhere)} have their gradients compared.")
+print(f"- {len(results.known)} known differences showed.")
+print(f"- The median operation takes {statistics.median(lines):g} lines to declare.")
+for target in results.target_names:
+    share = 1 - len(unmended[target]) / len(judged[target])
+    print(f"\n### {target}: {share:.1%} of {len(judged[target])} APIs agree\n\n| Left | Cause |\n|---|---|")
+    by_cause = defaultdict(list)
+    for api, causes in sorted(unmended[target].items()):
+        for cause in causes:
+            by_cause[cause].append(f"`{api.removeprefix('torch.').replace('nn.functional', 'F')}`")
+    for cause, apis in sorted(by_cause.items()):
+        known = results.known.get(cause, {"summary": "New.", "no_rewrite": ""})
+        print(f"| {', '.join(apis)} | {known['summary']} {known['no_rewrite']}".rstrip() + " |")

@@ -1,0 +1,165 @@
+"""Measures the ratios of docs/benchmarks.md. Each has its baseline in the same run; keep the machine quiet."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from tensorparity.adapters.targets import parse_target
+from tensorparity.worker.process import Limits
+from tensorparity.worker.protocol import Program
+from tensorparity.worker.supervisor import Call, Worker
+
+SAMPLE = ("--family=elementwise", "--family=reductions")
+PLAIN_HYPOTHESIS = """
+import time, numpy as np, torch
+from hypothesis import given, settings
+from hypothesis.extra.numpy import array_shapes, arrays
+
+torch.set_num_threads(1)
+np.seterr(all="ignore")
+count = 0
+
+@settings(max_examples=2000, deadline=None, database=None, derandomize=True)
+@given(arrays("float32", array_shapes()))
+def exp_agrees(x):
+    global count
+    count += 1
+    np.testing.assert_allclose(torch.exp(torch.from_numpy(x)).numpy(), np.exp(x), rtol=1e-5, atol=1e-37)
+
+started = time.process_time()
+exp_agrees()
+print(count / (time.process_time() - started))
+"""
+MANY_CASES = """
+import numpy as np
+from tensorparity import unary
+
+def shifted(shift):
+    return lambda x: np.cos(x) + shift
+
+for i in range(2, COUNT + 2):
+    unary(f"torch.cos(x) + {i}", shifted(i), name=f"c{i}", api=f"torch.c{i}", dtypes=("float32",))
+"""
+KERNELS = """
+def case(salt):
+    x = torch.array(np.linspace(0.5, 2, 74, dtype="float32").reshape(2, 37))
+    with torch.flag_scope(compile_options={salt: 1}):  # a part of each kernel's name, so none is cached
+        results = [getattr(x, name)().numpy() for name in "exp log sqrt sin cos tanh erf abs".split()]
+        results += [getattr(x, name)(1).numpy() for name in ("sum", "max", "prod", "mean")]
+    return results
+"""
+
+
+@dataclass
+class Run:
+    printed: str
+    seconds: float
+    cpu_seconds: float
+    tree_mb: float  # the peak of all its processes together
+    main_mb: float
+
+    def figure(self, noun: str) -> int:
+        return int(re.findall(rf"(\d+) {noun}", self.printed)[-1])
+
+
+def run(*arguments: str, **variables: str) -> Run:
+    """`tensorparity run`, with the CPU time and the memory of every process under it."""
+    with tempfile.TemporaryDirectory() as folder, open(Path(folder, "log"), "w+") as log:
+        command = [sys.executable, "-m", "tensorparity", "run", "-q", *arguments]
+        started, cpu = time.monotonic(), sum(os.times()[2:4])
+        process = psutil.Popen(command, cwd=folder, env=os.environ | variables, stdout=log)
+        tree = main = 0
+        while process.poll() is None:
+            try:
+                sizes = [p.memory_info().rss for p in (process, *process.children(recursive=True))]
+                tree, main = max(tree, sum(sizes)), max(main, sizes[0])
+            except psutil.Error:
+                continue
+            time.sleep(0.25)
+        log.seek(0)
+        if process.returncode:
+            sys.exit(log.read())
+        return Run(
+            log.read(), time.monotonic() - started, sum(os.times()[2:4]) - cpu, tree / 2**20, main / 2**20
+        )
+
+
+def kernel() -> None:
+    seconds, answers = {}, {}
+    for fast in "01":
+        os.environ["TENSORPARITY_JITTOR_FAST"] = fast
+        worker = Worker(parse_target("jittor-cpu", {}).launch(), Limits())
+        process = psutil.Process(worker.ready().pid)
+        before = sum(process.cpu_times()[:4])
+        (seen,) = worker.run([Call(Program(KERNELS), {"salt": f"s{uuid.uuid4().hex[:8]}"})])
+        seconds[fast] = (sum(process.cpu_times()[:4]) - before) / len(seen.leaves)
+        answers[fast] = [leaf.array.tobytes() for leaf in seen.leaves.values()]
+        worker.stop()
+    same = "bit-identical" if answers["0"] == answers["1"] else "DIFFERENT"
+    print(
+        f"CPU s a kernel: stock {seconds['0']:.2f}, ours {seconds['1']:.2f}: {seconds['0'] / seconds['1']:.1f}x, {same}"
+    )
+
+
+def parallel() -> None:
+    """Cold means that no kernel is stored. Jittor's core is built, once, before either run."""
+    cold = {}
+    for workers in "12":
+        with tempfile.TemporaryDirectory() as cache:
+            cold[workers] = run(*SAMPLE, "-n", workers, TENSORPARITY_CACHE=cache)
+            again = run(*SAMPLE, "-n", "21"[int(workers) - 1], TENSORPARITY_CACHE=cache)
+        print(
+            f"cold -n {workers}: {cold[workers].seconds:.0f} s, {cold[workers].figure('kernels')} kernels; "
+            f"a second run at the other -n compiles {again.figure('kernels')}"
+        )
+    print(f"-n 2 is {cold['1'].seconds / cold['2'].seconds:.2f}x as fast")
+
+
+def comparisons() -> None:
+    plain = float(subprocess.check_output([sys.executable, "-c", PLAIN_HYPOTHESIS]))
+    gate = run("-n", "2")
+    ours = gate.figure("comparisons") / gate.cpu_seconds
+    print(
+        f"warm gate: {gate.seconds:.0f} s, {gate.tree_mb:.0f} MB, {gate.figure('kernels')} kernels compiled"
+    )
+    print(f"comparisons a CPU second: plain Hypothesis {plain:.0f}, the gate {ours:.0f}: {ours / plain:.1f}x")
+
+
+def scale() -> None:
+    runs = []
+    for count in (300, 3000):
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "many.py").write_text(MANY_CASES.replace("COUNT", str(count)))
+            runs.append(run("--cases", folder, "--family=many", "--targets=torch-cpu"))
+        print(
+            f"{count} cases: {runs[-1].seconds:.0f} s; pytest {runs[-1].main_mb:.0f} MB, all {runs[-1].tree_mb:.0f} MB"
+        )
+    print(f"time {runs[1].seconds / runs[0].seconds:.1f}x, memory {runs[1].tree_mb / runs[0].tree_mb:.2f}x")
+
+
+def one_operation() -> None:
+    print(f"-k softplus: {[run('-k', 'softplus') for _ in '12'][-1].seconds:.1f} s")
+
+
+def main(arguments: Sequence[str]) -> None:
+    measures = {f.__name__: f for f in (kernel, parallel, comparisons, scale, one_operation)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="+", choices=measures)
+    for name in parser.parse_args(arguments).names:
+        measures[name]()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
