@@ -43,15 +43,35 @@ jobs:
             ~/.cache/jittor
             ~/.cache/tensorparity/jittor
           key: ${{ steps.kernels.outputs.cache-primary-key }}
+      - id: report
+        name: A run that found something new is published; an incomplete one is not
+        if: always()
+        run: echo "complete=$(tail -n 1 reports/latest/results.jsonl | grep -c '^{"type":"end","complete":true')" >> "$GITHUB_OUTPUT"
+      - name: Fetch the last complete night
+        if: always()
+        uses: actions/cache/restore@v4
+        with:
+          path: reports/last-night
+          key: night-${{ github.run_id }}
+          restore-keys: night-
+      - name: Say what changed since then, or on the first night since the baseline
+        if: always() && hashFiles('reports/latest/results.jsonl') != ''
+        run: |
+          old=reports/last-night
+          [ -d "$old" ] || old=reports/baseline
+          .tox/gpu/bin/tensorparity diff "$old" reports/latest --markdown --html reports/latest/diff.html >> "$GITHUB_STEP_SUMMARY"
+      - if: always() && steps.report.outputs.complete == '1'
+        run: install -D -t reports/last-night reports/latest/results.jsonl
+      - if: always() && steps.report.outputs.complete == '1'
+        uses: actions/cache/save@v4
+        with:
+          path: reports/last-night
+          key: night-${{ github.run_id }}
       - uses: actions/upload-artifact@v4
         if: always()
         with:
           name: report
           path: reports/latest
-      - id: report
-        name: A run that found something new is published; an incomplete one is not
-        if: always()
-        run: echo "complete=$(tail -n 1 reports/latest/results.jsonl | grep -c '^{"type":"end","complete":true')" >> "$GITHUB_OUTPUT"
       - uses: actions/upload-pages-artifact@v3
         if: always() && steps.report.outputs.complete == '1'
         with:
