@@ -45,9 +45,7 @@ lines = [
     if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)
 ]
 print(f"- {len(everywhere)} APIs ran on every target, in {len(results.cases)} cases and {len(items)} items.")
-print(
-    f"- {len(independent & everywhere) / len(everywhere):.0%} have a reference that is independent of PyTorch."
-)
+print(f"- {len(independent & everywhere) / len(everywhere):.0%} have a reference independent of PyTorch.")
 print(f"- {len(with_gradient & everywhere)} have their gradients compared.")
 print(f"- {len(results.known)} known differences showed.")
 print(f"- The median operation takes {statistics.median(lines):g} lines to declare.")

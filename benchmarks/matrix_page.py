@@ -27,5 +27,6 @@ with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
     page.get_by_role("searchbox").fill("softmax_9")
     page.get_by_role("link", name="torch.softmax_9").wait_for()
     print(
-        f"{len(data['rows'])} rows: drawn in {loaded - started:.2f} s, searched in {time.monotonic() - loaded:.2f} s"
+        f"{len(data['rows'])} rows: drawn in {loaded - started:.2f} s, "
+        f"searched in {time.monotonic() - loaded:.2f} s"
     )

@@ -1,4 +1,4 @@
-"""Measures the ratios of docs/benchmarks.md. Each has its baseline in the same run; keep the machine quiet."""
+"""Measures the ratios of docs/benchmarks.md. Keep the machine quiet."""
 
 from __future__ import annotations
 
@@ -109,7 +109,8 @@ def kernel() -> None:
         worker.stop()
     same = "bit-identical" if answers["0"] == answers["1"] else "DIFFERENT"
     print(
-        f"CPU s a kernel: stock {seconds['0']:.2f}, ours {seconds['1']:.2f}: {seconds['0'] / seconds['1']:.1f}x, {same}"
+        f"CPU s a kernel: stock {seconds['0']:.2f}, ours {seconds['1']:.2f}: "
+        f"{seconds['0'] / seconds['1']:.1f}x, {same}"
     )
 
 
@@ -144,7 +145,8 @@ def scale() -> None:
             Path(folder, "many.py").write_text(MANY_CASES.replace("COUNT", str(count)))
             runs.append(run("--cases", folder, "--family=many", "--targets=torch-cpu"))
         print(
-            f"{count} cases: {runs[-1].seconds:.0f} s; pytest {runs[-1].main_mb:.0f} MB, all {runs[-1].tree_mb:.0f} MB"
+            f"{count} cases: {runs[-1].seconds:.0f} s; "
+            f"pytest {runs[-1].main_mb:.0f} MB, all {runs[-1].tree_mb:.0f} MB"
         )
     print(f"time {runs[1].seconds / runs[0].seconds:.1f}x, memory {runs[1].tree_mb / runs[0].tree_mb:.2f}x")
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import argparse
 import os
 from collections.abc import Generator
 from pathlib import Path
@@ -10,11 +11,13 @@ from typing import Any
 import pytest
 
 from tensorparity.errors import InputError, unknown
-from tensorparity.suite.settings import OPTIONS, declare_options, read_settings, read_targets
+from tensorparity.folders import suite_root
+from tensorparity.suite.settings import INSTALLED_SUITE, OPTIONS, declare_options, read_settings, read_targets
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     declare_options(parser.getgroup("tensorparity").addoption)
+    parser.addoption(INSTALLED_SUITE, action="store_true", help=argparse.SUPPRESS)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -22,8 +25,10 @@ def pytest_load_initial_conftests(
     early_config: pytest.Config, parser: pytest.Parser, args: list[str]
 ) -> Generator[None, Any, Any]:
     """pytest's own message for a mistyped option suggests nothing."""
+    if INSTALLED_SUITE in args:
+        args.insert(0, str(suite_root() / "conformance"))
     outcome = yield
-    if _suite_root(early_config, early_config.known_args_namespace.file_or_dir):
+    if INSTALLED_SUITE in args or _suite_root(early_config, early_config.known_args_namespace.file_or_dir):
         for word in parser.parse_known_and_unknown_args(args)[1]:
             if word.startswith("--"):
                 valid = [name for action in parser.optparser._actions for name in action.option_strings]

@@ -7,7 +7,7 @@ from field_support import Row, check_control, check_fault
 
 LOWEST_OVER_MINUS_ONE = dict(x=[-(2**31)], y=[-1])
 FAULTS = [
-    Row("paddle", "F.log_softmax-dim", dict(x=[[0, -100]]), [[0, -100]], "paddle-softmax-floors-logits"),
+    Row("paddle", "F.log_softmax", dict(x=[[0, -100]]), [[0, -100]], "paddle-softmax-floors-logits"),
     Row("paddle", "F.relu", dict(x=[nan, 1]), [nan, 1], "paddle-relu-drops-nan"),
     Row("jittor", "F.relu", dict(x=[nan, 1]), [nan, 1], "jittor-relu-drops-nan"),
     Row("paddle", "F.logsigmoid", dict(x=[-inf]), [-inf], "paddle-activations-spoil-infinity"),

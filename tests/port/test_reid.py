@@ -10,16 +10,55 @@ from tensorparity import PortMismatch, check_port
 
 EXAMPLE = ROOT / "examples" / "reid"
 MISTAKES = {
-    "untransposed weight": ("paddle", "sgd", "self.weight.T", "self.weight", "output of embedding", "linear-weight"),
-    "momentum copied": (
-        "paddle", "sgd", "BatchNorm(8, momentum=0.1)", "nn.BatchNorm2D(8, momentum=0.1)",
-        "buffer backbone.norm1.running_mean", "momentum",
+    "untransposed weight": (
+        "paddle",
+        "sgd",
+        "self.weight.T",
+        "self.weight",
+        "output of embedding",
+        "linear-weight",
     ),
-    "max has no indices": ("jittor", "sgd", ".max(1)", ".max(1)[0]", "output of triplet", "max-returns-no-indices"),
-    "no decay": ("jittor", "adamw", ", weight_decay=0.01", "", "update of backbone.conv1.weight", "does-not-decay"),
-    "reversed rows": ("paddle", "sgd", "return embeddings, loss", "return embeddings[::-1], loss", "output[0] of the model", None),
-    "default padding": ("paddle", "sgd", ", exclusive=False", "", "input of backbone.conv2", "leaves-out-the-padding"),
-}  # fmt: skip
+    "momentum copied": (
+        "paddle",
+        "sgd",
+        "BatchNorm(8, momentum=0.1)",
+        "nn.BatchNorm2D(8, momentum=0.1)",
+        "buffer backbone.norm1.running_mean",
+        "momentum",
+    ),
+    "max has no indices": (
+        "jittor",
+        "sgd",
+        ".max(1)",
+        ".max(1)[0]",
+        "output of triplet",
+        "max-returns-no-indices",
+    ),
+    "no decay": (
+        "jittor",
+        "adamw",
+        ", weight_decay=0.01",
+        "",
+        "update of backbone.conv1.weight",
+        "does-not-decay",
+    ),
+    "reversed rows": (
+        "paddle",
+        "sgd",
+        "return embeddings, loss",
+        "return embeddings[::-1], loss",
+        "output[0] of the model",
+        None,
+    ),
+    "default padding": (
+        "paddle",
+        "sgd",
+        ", exclusive=False",
+        "",
+        "input of backbone.conv2",
+        "leaves-out-the-padding",
+    ),
+}
 
 
 def batch(seed):

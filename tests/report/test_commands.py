@@ -34,7 +34,7 @@ def test_explain_takes_short_names_and_suggests_near_ones(tmp_path, typed, api):
 
 
 def test_explain_imports_no_framework_and_no_pandas():
-    code = "import sys; from tensorparity.cli import main; main(['explain', 'max', '--markdown']); print(*sys.modules)"
+    code = "from tensorparity.cli import *; main(['explain', 'max', '--markdown']); print(*sys.modules)"
     *page, modules = subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()
     assert page[0] == "# torch.max"
     assert not {"torch", "paddle", "jittor", "pandas", "hypothesis"} & set(modules.split())

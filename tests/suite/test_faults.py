@@ -109,9 +109,9 @@ def test_eating_memory_is_a_fault(start):
 
 
 def new_kernel():
-    """A Jittor call whose kernel no store holds, and the word that marks its source."""
+    """A Jittor call whose kernel no store holds, and the word that marks it."""
     word = f"v{uuid.uuid4().hex}"
-    source = f"float {word} = 7; for (int i = 0; i < 3; i++) @out(i) = {word};"
+    source = f'const char* volatile word = "{word}"; for (int i = 0; i < 3; i++) @out(i) = 7;'
     return call(f"return torch.code(x.shape, x.dtype, [x], cpu_src={source!r})"), word
 
 

@@ -12,7 +12,7 @@ CASE = """
     import numpy as np
     from tensorparity import EXACT, unary
 
-    unary("torch.nn.functional.relu(x)", lambda x: np.maximum(x, 0), name="mine", dtypes=("float32",), tolerance=EXACT)
+    unary("F.relu(x)", lambda x: np.maximum(x, 0), name="mine", dtypes=("float32",), tolerance=EXACT)
 """
 ENTRY = """
     format = 1
@@ -41,7 +41,7 @@ def test_a_new_difference_shows_its_smallest_input_and_can_be_drafted(folder):
     done = tensorparity(*RUN, cwd=folder)
     assert done.returncode == 1
     assert "NEW on paddle-cpu, value, non_finite input" in done.stdout
-    assert "x = [nan]\n" in done.stdout
+    assert "x = float32 [nan]\n" in done.stdout
     assert "Rerun: tensorparity run -k '[mine-float32]'" in done.stdout
     assert 'cases = ["mine"]' in tensorparity("draft", "reports/latest", cwd=folder).stdout
 

@@ -22,7 +22,10 @@ def test_a_wheel_holds_the_suite_and_the_baseline(tmp_path):
     assert done.returncode == 0, done.stdout
     assert str(tmp_path / "site") in done.stdout
     assert len(rows(tmp_path / "reports" / "latest" / "matrix.csv")) == 4
-    assert "drops" in tensorparity("explain", "max", cwd=tmp_path, PYTHONPATH=tmp_path / "site").stdout
+    assert (
+        "jittor-max-drops-nan"
+        in tensorparity("explain", "max", cwd=tmp_path, PYTHONPATH=tmp_path / "site").stdout
+    )
 
 
 def test_a_remote_worker_needs_no_shared_folder(tmp_path):
@@ -53,10 +56,10 @@ def test_a_fourth_framework_plugs_in_from_an_environment_of_its_own(tmp_path):
     subprocess.run([python, *pip, "jax"], check=True)
     adapter = ["--no-build-isolation", "--target", tmp_path / "site", ROOT / "examples" / "jax"]
     subprocess.run([sys.executable, *pip, *adapter], check=True)
-    options = ("--targets=jax-cpu", f"--python=jax={python}", "-k", "[neg-float32] or [cos-float32]")
+    options = ("--targets=jax-cpu", f"--python=jax={python}", "-k", "[neg-float32] or [isnan-float32]")
     done = tensorparity("run", *options, cwd=tmp_path, PYTHONPATH=tmp_path / "site")
     assert done.returncode == 0, done.stdout
     report = tmp_path / "reports" / "latest"
     outcomes = {row["case"]: (row["as_written"], row["rewritten"]) for row in rows(report / "matrix.csv")}
-    assert outcomes == {"neg": ("missing", "same"), "cos": ("same", "")}
+    assert outcomes == {"neg": ("missing", "same"), "isnan": ("same", "")}
     assert Results(report).targets["jax-cpu"]["facts"]["numpy"].startswith("2.")

@@ -32,7 +32,11 @@ def match(
     tensors: dict[str, str] = example["dtypes"]
     nearest, bound = _nearest(api, tree, tensors, relatives, parameters)
     names = {name: name for name in tensors}
-    values = dict(example.get("options", {}), options=example.get("options", {}))
+    options = {k: tuple(v) if isinstance(v, list) else v for k, v in example.get("options", {}).items()}
+    values = options | {"options": options}
+    for name, node in _arguments(api, tree, parameters).items():
+        with contextlib.suppress(ValueError):
+            values[name] = _literal(node)
     for name, node in bound.items():
         if isinstance(node, ast.Name) and names.get(node.id) == node.id and name not in names.values():
             names[node.id] = name
@@ -45,7 +49,7 @@ def match(
     *setup, result = map(ast.unparse, tree.body)
     changed = [] if "layer" in example else [names[name] for name in example["changed"]]
     lines = [*setup, f"return {', '.join([f'({result})', *changed])}"]
-    source = f"def case({', '.join([*names.values(), '**_'])}):\n" + "".join(
+    source = f"def case({', '.join([*names.values(), 'options', '**_'])}):\n" + "".join(
         f"    {line}\n" for line in lines
     )
     floats = [dtype for dtype in tensors.values() if is_inexact(dtype)]
@@ -61,7 +65,7 @@ def match(
         family="audit",
         location="",
         kind="operation",
-        text=setup[0].partition(" = ")[2] if "layer" in example else "; ".join([*setup, result]),
+        text=example.get("text") or "; ".join([*setup, result]),
         source=_RUNTIME * ("options" in example) + source,
         structures=({},),
         invalid=(),

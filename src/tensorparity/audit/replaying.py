@@ -93,7 +93,10 @@ class Replayer:
             self._parameters[api] = descriptions.of_signature(self.oracle, api, self.workers)["parameters"]
         matched = match(api, example, self._relatives[api], self._parameters[api])
         with np.load(folder / example["arrays"]) as arrays:
-            inputs = {matched.names[k]: Tensor(arrays[k], dtype) for k, dtype in example["dtypes"].items()}
+            inputs: dict[str, Any] = {
+                matched.names[k]: Tensor(arrays[k], dtype) for k, dtype in example["dtypes"].items()
+            }
+        inputs["options"] = matched.values["options"]
         oracle = Oracle(self.workers.get(self.oracle).run, rewriting.as_written(matched.case))
         # The recorder sees the CPU's generator only, so what ran on a GPU is tried twice.
         random = example["random"] or (example["on_gpu"] and _varies(oracle, inputs))

@@ -8,7 +8,7 @@ import os
 import pytest
 
 from tensorparity.folders import suite_root
-from tensorparity.suite.settings import declare_options
+from tensorparity.suite.settings import INSTALLED_SUITE, declare_options
 
 
 def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
@@ -19,7 +19,8 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
         parser.add_argument("-n", metavar="COUNT", help="pytest workers: a number, or auto")
         parser.print_help()
         return 0
-    suite = suite_root() / "conformance"
     # The user's own pytest settings and conftest files are for their tests, not for ours.
-    isolation = ["-c", os.devnull, f"--rootdir={suite}", "--noconftest", "-p", "no:cacheprovider"]
-    return pytest.main([str(suite), *isolation, "--import-mode=importlib", *arguments])
+    isolation = [f"--config-file={os.devnull}", "--noconftest", "-p", "no:cacheprovider"]
+    if not any(argument.startswith("--tx") for argument in arguments):
+        isolation.append(f"--rootdir={suite_root() / 'conformance'}")
+    return pytest.main([INSTALLED_SUITE, *isolation, "--import-mode=importlib", *arguments])

@@ -32,7 +32,8 @@ def name_causes(
     """`twin` is a PyTorch model that holds the step's weights, and `run` is what its `record` takes."""
     summaries = {known.id: known.summary for known in catalogue.known}
     with tempfile.TemporaryDirectory(dir=cache_folder("scratch")) as folder:
-        twin.ask("record", folder=folder, **run)
+        # A buffer is written by the function inside its layer, which every framework has.
+        twin.ask("record", folder=folder, whole_layers=not parting.place.startswith("buffer"), **run)
         recorded = json.loads(Path(folder, INDEX_NAME).read_text(encoding="utf-8"))
         replayer = Replayer(catalogue, workers, twin.target, [target])
         calls = [replayer.replay(site, Path(folder)) for site in _suspects(parting.place, recorded)]

@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
 from tensorparity.case.values import Array
 from tensorparity.errors import InputError
 from tensorparity.port.partings import Gap, Parting, update_gap, value_gap
@@ -158,9 +156,8 @@ def _require_repeatable(model: Remote, first: Arrays, second: Arrays) -> None:
             f"{model.target.name}: the model returns no tensor and no number, so nothing can be compared"
         )
     for place, value in first.items():
-        with np.errstate(all="ignore"):
-            if place.startswith(("input", "output")) and value_gap(second.get(place, value), value, None):
-                raise InputError(
-                    f"{model.target.name}: two runs on the same input part at the {place}. Dropout layers "
-                    "are switched off for the check; switch off any other randomness in the builder"
-                )
+        if place.startswith(("input", "output")) and value_gap(second.get(place, value), value, None):
+            raise InputError(
+                f"{model.target.name}: two runs on the same input part at the {place}. Dropout layers "
+                "are switched off for the check; switch off any other randomness in the builder"
+            )

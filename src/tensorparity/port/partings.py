@@ -36,6 +36,7 @@ class Parting:
 Gap = tuple[str, float | None, float | None]
 
 
+@np.errstate(all="ignore")
 def value_gap(got: Array, expected: Array, wide: Array | None) -> Gap | None:
     if {got.shape, expected.shape} == {(), (1,)}:  # Jittor has no rank 0
         got = got.reshape(expected.shape)

@@ -139,7 +139,9 @@ class Subject:
             self.optimizer.step()
         return self.state()
 
-    def record(self, folder: str, inputs: Arrays, training: bool, gradients: Arrays) -> Arrays:
+    def record(
+        self, folder: str, inputs: Arrays, training: bool, gradients: Arrays, whole_layers: bool
+    ) -> Arrays:
         """PyTorch only: a pass under `audit`'s recorder, with a scope of calls for each place."""
         from tensorparity.audit.recording import objects, recorder, store
 
@@ -151,7 +153,7 @@ class Subject:
 
         self.watchers.append(reach)
         try:
-            with objects.recording(recorder.Recorder(kept)):
+            with objects.recording(recorder.Recorder(kept, whole_layers=whole_layers)):
                 self.run(inputs, training, {})
                 if gradients:
                     self.step(gradients)

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from tensorparity.worker.process import Limits
 
 DEFAULT_TARGETS = "torch-cpu,paddle-cpu,jittor-cpu"
+# Stands for the path of the suite, which a remote pytest worker must find for itself.
+INSTALLED_SUITE = "--tensorparity-suite"
 _REPEATED: dict[str, Any] = {"action": "append", "default": []}
 OPTIONS: dict[str, dict[str, Any]] = {
     "--targets": {"metavar": "LIST", "help": f"frameworks on devices (default: {DEFAULT_TARGETS})"},

@@ -20,7 +20,7 @@ def shape_by_ceiling(case: str, arg: Callable[..., Any]) -> tuple[int, ...]:
 
 
 def averaged(case: str, arg: Callable[..., Any], counts: Any, cot: Any, whole_kernel: bool) -> Any:
-    """The mean of `counts` windows, or with `cot` its gradient. It divides by the kernel or by what is inside."""
+    """The mean of `counts` windows, or with `cot` its gradient."""
     (kernel, stride, padding), x = window(case, arg), arg("x")
     values = x if cot is None else cot
     for axis, count in enumerate(counts[2:], 2):

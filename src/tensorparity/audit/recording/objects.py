@@ -102,7 +102,8 @@ def _call_layer(recorder: Recorder, layer: Any, args: Any, kwargs: Any, run: Cal
         return run()
     arguments, example = Arguments(), None
     with recorder.pause(), contextlib.suppress(Unreplayable):
-        if _can_rebuild(layer) and not isinstance(layer, (torch.nn.Sequential, torch.nn.RNNBase)):
+        composite = isinstance(layer, (torch.nn.Sequential, torch.nn.RNNBase))
+        if recorder.whole_layers and not composite and _can_rebuild(layer):
             example = _layer_example(layer, args, kwargs, arguments)
     if example:
         return recorder.observe(
@@ -130,7 +131,8 @@ def _layer_example(layer: Any, args: Any, kwargs: Any, arguments: Arguments) -> 
             [f"layer({arguments.listed(args, kwargs)})", *(f"weight_of(own, layer, {b!r})" for b in buffers)]
         ),
     ]
-    return {"body": body, "layer": True, "options": _options(type(layer), *_built[layer])}
+    options = _options(type(layer), *_built[layer])
+    return {"body": body, "text": body[0].partition(" = ")[2], "layer": True, "options": options}
 
 
 class _Steps:
@@ -176,13 +178,21 @@ class _Steps:
         arguments = Arguments()
         body = [
             "weight = torch.nn.Parameter(x)",
-            f"optimizer = {site.api}([weight], {arguments.listed((), seen['options'])})",
+            f"optimizer = {site.api}([weight], **options)",
             f"take_steps(own, optimizer, weight, g, {len(seen['g'])})",
         ]
+        text = f"{site.api}(params, {arguments.listed((), seen['options'])})"
         if arguments.tensors:
             raise Unreplayable("an option is a tensor")
         tensors = {"x": seen["x"], "g": torch.stack(seen["g"])}
-        example = {"body": body, "options": seen["options"], "wrt": [], "changed": [], "writes": True}
+        example = {
+            "body": body,
+            "text": text,
+            "options": seen["options"],
+            "wrt": [],
+            "changed": [],
+            "writes": True,
+        }
         site.examples[:] = [kept for kept in site.examples if kept is not seen.get("example")]
         self.recorder.store.keep(
             site, example | {"random": False, "on_gpu": False}, tensors, snapshots(tensors)

@@ -40,8 +40,9 @@ class EnoughCalls(BaseException):
 
 
 class Recorder(TorchFunctionMode):  # type: ignore[misc]
-    def __init__(self, store: Store, max_calls: int | None = None) -> None:
+    def __init__(self, store: Store, max_calls: int | None = None, whole_layers: bool = True) -> None:
         super().__init__()
+        self.whole_layers = whole_layers
         self.store, self.max_calls, self.calls = store, max_calls, 0
         self.paused = 0  # inside a call that is recorded whole
         self.in_layer = 0  # inside a layer that is recorded call by call
@@ -76,6 +77,9 @@ class Recorder(TorchFunctionMode):  # type: ignore[misc]
             body = spelling.statements(api, function, node, args, kwargs, arguments)
         except Unreplayable as reason:
             site.unchecked = str(reason)
+            return run()
+        except (LookupError, TypeError, AttributeError):  # the script must run whatever we make of it
+            site.unchecked = "it is called in a form that cannot be written down"
             return run()
         return self.observe(site, {"body": body}, arguments.tensors, run)
 
