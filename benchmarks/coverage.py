@@ -19,7 +19,7 @@ for item in items:
         first_dtype[item["case"]] = item["dtype"]
 for item in items:
     case = results.cases[item["case"]]
-    api = case["counts_as"]
+    api = results.counted_as[case["api"]]
     for cell in item["cells"] if api.startswith("torch.") else ():
         if not cell["examples"]:
             continue
@@ -45,10 +45,10 @@ lines = [
     if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)
 ]
 print(f"- {len(everywhere)} APIs ran on every target, in {len(results.cases)} cases and {len(items)} items.")
-print(f"- {len(independent & everywhere) / len(everywhere):.0%} have a reference independent of PyTorch.")
+print(f"- {len(independent & everywhere)} have a reference independent of PyTorch.")
 print(f"- {len(with_gradient & everywhere)} have their gradients compared.")
 print(f"- {len(results.known)} known differences showed.")
-print(f"- The median operation takes {statistics.median(lines):g} lines to declare.")
+print(f"- The median operation is declared in {statistics.median(lines):g} line(s).")
 for target in results.target_names:
     share = 1 - len(unmended[target]) / len(judged[target])
     print(f"\n### {target}: {share:.1%} of {len(judged[target])} APIs agree\n\n| Left | Cause |\n|---|---|")

@@ -25,18 +25,18 @@ SCOPES: dict[str, Callable[[str, str], bool]] = {
 }
 
 
-def standings(guides: Mapping[str, Guide]) -> pd.DataFrame:
+def standings(results: Results, guides: Mapping[str, Guide]) -> pd.DataFrame:
     """A row for each scope, target and API. A method counts with the function that it spells."""
     rows = []
     for guide in guides.values():
-        case = guide.first_case
-        if case["counts_as"].startswith("tensorparity."):  # round trips, which have a table of their own
+        api, family = results.counted_as[guide.api], guide.first_case["family"]
+        if api.startswith("tensorparity."):  # round trips, which have a table of their own
             continue
         for target, on in guide.targets.items():
             for scope, holds in SCOPES.items():
                 cells = [o for dtype, row in on.outcomes.items() for c, o in row.items() if holds(dtype, c)]
                 outcomes = worst(o.as_written for o in cells), worst(o.rewritten for o in cells)
-                rows.append((scope, target, case["counts_as"], case["family"], *outcomes))
+                rows.append((scope, target, api, family, *outcomes))
     table = pd.DataFrame(rows, columns=["scope", "target", "api", "family", "as_written", "rewritten"])
     table = table.groupby(["scope", "target", "api"], as_index=False).agg(
         {"family": "first", "as_written": worst, "rewritten": worst}

@@ -48,7 +48,7 @@ def parameter_rows(torch: SignatureRecord | None, target: SignatureRecord | None
         alike = (other for other in left if other not in exact and _meaning(other) == _meaning(name))
         match = name if name in left else next(alike, None)
         if match is None:
-            rows.append(Row(_text(name, default), "", "not listed under this name"))
+            rows.append(Row(_text(name, default), "", "not by this name"))
             continue
         theirs = left.pop(match)
         differs = _value(default) != _value(theirs)
@@ -66,8 +66,9 @@ def _text(name: str, default: str) -> str:
 
 
 def _value(text: str) -> object:
-    """So that 1e-05 and 0.00001 are one default."""
+    """So that 1e-05 and 0.00001 are one default, and so are None and False."""
     try:
-        return ast.literal_eval(text)
+        value = ast.literal_eval(text)
+        return None if value is False else value
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return text

@@ -64,7 +64,7 @@ def matrix_data(results: Results, by_api: Mapping[str, Guide]) -> dict[str, Any]
 
 
 def _overview(results: Results, by_api: Mapping[str, Guide]) -> dict[str, Any]:
-    table = overview.standings(by_api)
+    table = overview.standings(results, by_api)
     everyday = table[table["scope"] == overview.EVERYDAY]
     return {
         "labels": overview.STANDINGS,

@@ -32,7 +32,7 @@ def summary(results: Results) -> Iterator[str]:
             count["mended"] += cell["as_written"] not in AGREEING and cell["rewritten"] in AGREEING
             count["new"] += sum(not finding["known"] for finding in cell["findings"])
             count["stale"] += len(cell["stale"])
-            api = results.cases[item["case"]]["counts_as"]
+            api = results.counted_as[results.cases[item["case"]]["api"]]
             if cell["as_written"] != "not_run" and not api.startswith("tensorparity."):
                 apis[cell["target"]].add(api)
     for name, target in results.targets.items():

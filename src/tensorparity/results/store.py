@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import gzip
 import json
 import re
@@ -80,6 +81,19 @@ class Results:
     def target_names(self) -> list[str]:
         """PyTorch first, as the one that the others are ported from."""
         return sorted(self.targets, key=lambda name: (self.targets[name]["framework"] != "torch", name))
+
+    @functools.cached_property
+    def counted_as(self) -> dict[str, str]:
+        """For each API, the one that it counts as: a method and its in-place form count with their function."""
+        apis = {case["api"] for case in self.cases.values()}
+        counted = {
+            case["api"]: case["counts_as"] for case in self.cases.values() if case["counts_as"] != case["api"]
+        }
+        for api in apis - counted.keys():
+            plain = api if api.endswith("__") else api.removesuffix("_")
+            spellings = (plain.replace("torch.Tensor.", "torch."), plain, api)
+            counted[api] = next(name for name in spellings if name in apis)
+        return counted
 
     def cells(self) -> dict[tuple[str, str, str], Cell]:
         """By case, dtype and target."""
