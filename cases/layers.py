@@ -4,7 +4,6 @@ from functools import partial
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import special
 
 from tensorparity import EXACT, FLOORED, indices, operation, scenario, tensor
 
@@ -220,12 +219,20 @@ layer_call(
 
 def cross_entropy(x, target, options):
     smoothing = options.get("label_smoothing", 0)
-    wanted = np.eye(x.shape[1])[target] * (1 - smoothing) + smoothing / x.shape[1]
-    return -(wanted * special.log_softmax(x, 1)).sum(1).mean()
+    shifted = x - x.max(1, keepdims=True)
+    losses = np.log(np.exp(shifted).sum(1, keepdims=True)) - shifted
+    own = losses[np.arange(len(x)), target].mean()
+    return (1 - smoothing) * own + smoothing * losses.mean() if smoothing else own
 
 
 CLASSIFIED = dict(x=tensor("n c+1"), target=indices("n", below="c+1"), tolerance=FLOORED)
-layer_call("torch.nn.CrossEntropyLoss(**options)(x, target)", cross_entropy, options={}, **CLASSIFIED)
+layer_call(
+    "torch.nn.CrossEntropyLoss(**options)(x, target)",
+    cross_entropy,
+    options={},
+    classes=(*CLASSES, "wide", "non_finite"),
+    **CLASSIFIED,
+)
 layer_call(
     "torch.nn.CrossEntropyLoss(**options)(x, target)",
     cross_entropy,

@@ -176,8 +176,12 @@ def _add(verdict: Verdict, result: Example, text: str, random: bool) -> None:
     verdict["reason"] = as_written.not_run or (
         RANDOM if random and not as_written.causes else verdict["reason"]
     )
+    unexplained = {id(cause.mismatch): cause.marked for cause in as_written.causes if cause.known is None}
     for cause in as_written.causes:
         known, mismatch = cause.known.id if cause.known else "", cause.mismatch
+        rest = unexplained.get(id(mismatch))
+        if known and rest is not None and cause.marked is not None and cause.marked.sum() < rest.sum():
+            continue  # among many elements, a model fits a few by chance
         if known and known not in verdict["known"]:
             verdict["known"].append(known)
         if not any((s["known"], s["aspect"]) == (known, mismatch.aspect) for s in verdict["seen"]):

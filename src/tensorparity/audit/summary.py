@@ -85,7 +85,7 @@ def sections(document: Mapping[str, Any], target: str) -> dict[str, list[Entry]]
         if outcome == "not_run" or (outcome == "same" and not verdict["elsewhere"]):
             continue
         heading = {"differs": SILENT, "same": ELSEWHERE}.get(outcome, LOUD)
-        notes = [f"{seen['call'][:150]}: {seen['detail']}" for seen in verdict["seen"]]
+        notes = list(dict.fromkeys(f"{seen['call'][:150]}: {seen['detail']}" for seen in verdict["seen"]))
         notes += [f"cause: {_cause(document, name)}" for name in verdict["known"]]
         if outcome == "same":
             notes += [_cause(document, name) for name in verdict["elsewhere"]]

@@ -15,6 +15,8 @@ def describe_cause(cause: Cause) -> str:
     subject = where.get(mismatch.aspect, f"result{mismatch.path}" if mismatch.path else "")
     if expected is None or got is None:
         text = mismatch.message.replace("structure ", "returns ", 1)
+    elif got.array.dtype.kind == "U" != expected.array.dtype.kind:
+        text = f"gives {got.array} where a {expected.dtype} tensor is right"
     elif mismatch.part == "dtype":
         text = f"has the dtype {got.dtype} where {expected.dtype} is right"
     elif mismatch.part == "shape":

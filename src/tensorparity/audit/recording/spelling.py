@@ -36,8 +36,8 @@ def api_name(function: Any, node: ast.AST | None) -> str:
         attribute = getattr(owner, "__name__", None) or owner.fget.__name__
         return f"{METHOD}{attribute}{'.__set__' * (name == '__set__')}"
     names = _public_names().get(id(function), [])
-    if not names and (module := getattr(function, "__module__", None)) in _MODULES and name[:1].isalpha():
-        return f"{module}.{name}"  # a library has put a wrapper in its place
+    if not names and inspect.isfunction(function) and name.endswith("_") and hasattr(torch.nn.init, name):
+        return f"torch.nn.init.{name}"  # a library has put a wrapper in its place
     if not names:
         return METHOD + name if hasattr(torch.Tensor, name) and not hasattr(function, "_overloadname") else ""
     if names[0].startswith(METHOD) and isinstance(node, (ast.BinOp, ast.UnaryOp, ast.Compare, ast.AugAssign)):

@@ -8,6 +8,8 @@ import jittor as jt
 
 from tensorparity import rewrite
 
+from .losses import cross_entropy
+
 
 @rewrite("torch.nn.Conv1d")
 class Conv1d(jt.nn.Conv1d):  # type: ignore[misc]
@@ -113,11 +115,7 @@ class CrossEntropyLoss(jt.Module):  # type: ignore[misc]
         self.ignore_index, self.smoothing = ignore_index, label_smoothing
 
     def execute(self, input: Any, target: Any) -> Any:
-        losses, counted = -jt.nn.log_softmax(input, 1), (target != self.ignore_index).cast(input.dtype)
-        own = losses.gather(1, (target * counted.int32()).unsqueeze(1)).sum(1)
-        return (
-            ((1 - self.smoothing) * own + self.smoothing * losses.mean(1)) * counted
-        ).sum() / counted.sum()
+        return cross_entropy(input, target, ignore_index=self.ignore_index, label_smoothing=self.smoothing)
 
 
 @rewrite("torch.nn.MarginRankingLoss")

@@ -128,3 +128,13 @@ def triplet_margin_loss(
     near, far = (F.pairwise_distance(anchor, other, p, eps) for other in (positive, negative))
     far = paddle.minimum(far, F.pairwise_distance(positive, negative, p, eps)) if swap else far
     return reduced(at_least(near - far + margin, 0), reduction)
+
+
+@rewrite("torch.nn.CrossEntropyLoss")
+class CrossEntropyLoss(paddle.nn.Layer):  # type: ignore[misc]
+    def __init__(self, weight: Any = None, **options: Any) -> None:
+        super().__init__()
+        self.class_weights, self.options = weight, options
+
+    def forward(self, input: Any, target: Any) -> Any:
+        return cross_entropy(input, target, self.class_weights, **self.options)
