@@ -21,9 +21,7 @@ def test_the_baseline_is_a_green_gate_of_todays_catalogue(catalogue, baseline):
     assert stored == {(case.id, dtype) for case, dtype in catalogue.items(settings())}
 
 
-def test_a_sample_of_the_gate_agrees_with_the_baseline_and_a_changed_cell_does_not(
-    harness, baseline, tmp_path
-):
+def test_the_gate_agrees_with_the_baseline_and_a_changed_cell_does_not(harness, baseline, tmp_path):
     records = [
         r
         for name in ("prod", "round")

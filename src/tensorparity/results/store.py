@@ -84,7 +84,7 @@ class Results:
 
     @functools.cached_property
     def counted_as(self) -> dict[str, str]:
-        """For each API, the one that it counts as: a method and its in-place form count with their function."""
+        """By API: a method and its in-place form count as their function."""
         apis = {case["api"] for case in self.cases.values()}
         counted = {
             case["api"]: case["counts_as"] for case in self.cases.values() if case["counts_as"] != case["api"]
