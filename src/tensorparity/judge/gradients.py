@@ -59,6 +59,8 @@ def reference_gradients(
             too_many = x.size > _ONE_BY_ONE_UP_TO
             if not well_scaled or (too_many and differences.confirm(pytorch[name], weights)):
                 gradients[name] = from_pytorch(pytorch[name], x)
+                if any((_is_extreme(values[n]) & np.isfinite(values[n])).any() for n in wrt):
+                    gradients[name].checked[~np.isfinite(pytorch[name])] = False
                 continue
         gradients[name] = differences.gradient(
             weights, representable, well_scaled, pytorch.get(name), elementwise
@@ -73,6 +75,11 @@ def unbroadcast(array: Array, shape: tuple[int, ...]) -> Array:
         return array
     array = array.sum(tuple(range(array.ndim - len(shape))))
     return np.asarray(array.sum(tuple(i for i, size in enumerate(shape) if size == 1), keepdims=True))
+
+
+def _is_extreme(x: Array) -> Array:
+    """Near the limits of float64, PyTorch's own formula overflows, and so settles nothing."""
+    return np.asarray((x != 0) & (np.abs(np.log10(np.abs(x))) > _EXTREME_DECADES))
 
 
 def _is_well_scaled(x: Array) -> Array:
@@ -142,10 +149,8 @@ class _Differences:
         scale = np.where(certain, np.abs(values) + terms + curvature, 0.0)
         if pytorch is None:
             return Gradient(values, scale, slack, checked & certain)
-        if elementwise:  # near the limits of float64, PyTorch's own formula overflows, and so settles nothing
-            extreme = sum(
-                (value != 0) & (np.abs(np.log10(np.abs(value))) > _EXTREME_DECADES) for value in inputs
-            )
+        if elementwise:
+            extreme = sum(map(_is_extreme, inputs))
             checked &= np.isfinite(pytorch) | (per_input(extreme) == 0)
         # Where the two agree, PyTorch's value has more digits. Where they do not, PyTorch is wrong.
         overruled = certain & ~(np.abs(pytorch - values) <= slack + 1e-7 * scale)
