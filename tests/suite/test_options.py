@@ -1,5 +1,7 @@
 import sys
+import sysconfig
 import venv
+from pathlib import Path
 
 import pytest
 from support import rows, tensorparity, write
@@ -48,6 +50,19 @@ def test_an_interpreter_without_its_framework_is_not_run_and_never_passes(tmp_pa
     assert beside.returncode == 0
     outcomes = {row["target"]: row["as_written"] for row in rows(tmp_path / "reports/latest/matrix.csv")}
     assert outcomes == {"torch-cpu": "same", "paddle-cpu": "not_run"}
+
+
+def test_another_interpreter_needs_no_tensorparity(tmp_path):
+    venv.create(tmp_path / "other", symlinks=True)
+    (packages,) = (tmp_path / "other").glob("lib/*/site-packages")
+    for entry in Path(sysconfig.get_path("purelib")).iterdir():
+        if not any(word in entry.name for word in ("tensorparity", "hypothesis", "pandas", "pytest")):
+            (packages / entry.name).symlink_to(entry)
+    pythons = [f"--python={name}={tmp_path / 'other' / 'bin' / 'python'}" for name in ("torch", "paddle")]
+    options = ("--targets=paddle-cpu", *pythons)
+    assert tensorparity("run", *ONE_CASE, "--require-targets", *options, cwd=tmp_path).returncode == 0
+    code = "import torch; torch.nn.Linear(2, 3)(torch.ones(1, 2))"
+    assert "2 same as written" in tensorparity("audit", "-c", code, *options, cwd=tmp_path).stdout
 
 
 def test_doctor_says_what_a_target_lacks(tmp_path):

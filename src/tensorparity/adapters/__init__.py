@@ -36,7 +36,11 @@ def pinned_version(distribution: str) -> str | None:
     """The pin in this package's extras, which is the one place that holds it."""
     from importlib import metadata
 
-    for requirement in metadata.requires("tensorparity") or ():
+    try:
+        requirements = metadata.requires("tensorparity") or []
+    except metadata.PackageNotFoundError:  # a worker in another interpreter, which needs no pin
+        return None
+    for requirement in requirements:
         name, exact, version = requirement.partition(";")[0].strip().partition("==")
         if exact and name == distribution:
             return version
