@@ -40,7 +40,9 @@ rearranges(
     name="Tensor.permute-matrix",
 )
 SWAPS = dict(first=0, second=2, also=[dict(first=-1, second=-2), dict(x=tensor("m n"), first=0, second=1)])
-rearranges("torch.transpose(x, first, second)", np.swapaxes, x=tensor("a b n"), **SWAPS)
+rearranges(
+    "torch.transpose(x, first, second)", np.swapaxes, x=tensor("a b n"), invalid=[dict(second=3)], **SWAPS
+)
 
 
 def cat(x, y):
