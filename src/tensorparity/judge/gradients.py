@@ -61,6 +61,10 @@ def reference_gradients(
                 gradients[name] = from_pytorch(pytorch[name], x)
                 if any((_is_extreme(values[n]) & np.isfinite(values[n])).any() for n in wrt):
                     gradients[name].checked[~np.isfinite(pytorch[name])] = False
+                elif not too_many and _is_well_scaled(x).all() and (x == 0).any():
+                    # Zero is where PyTorch's formulas fail, and another input's scale need not hide that.
+                    measured = differences.gradient(weights, representable, np.True_, pytorch[name], False)
+                    gradients[name].checked[(x == 0) & (measured.slack > 0)] = False
                 continue
         gradients[name] = differences.gradient(
             weights, representable, well_scaled, pytorch.get(name), elementwise

@@ -18,11 +18,16 @@ class Rewrites:
         self.table: dict[str, Any] = {}
         for source, expressions in modules:
             namespace: dict[str, Any] = {"__name__": "rewrites"}
-            exec(compile(source, "<rewrite>", "exec"), namespace)
-            self.table.update({api: eval(expression, namespace) for api, expression in expressions})
+            try:
+                exec(compile(source, "<rewrite>", "exec"), namespace)
+                self.table.update({api: eval(expression, namespace) for api, expression in expressions})
+            except (AttributeError, ImportError) as error:  # another version may lack what a rewrite uses
+                self.table.update({api: error for api, _ in expressions})
 
     def function(self, api: str) -> Any:
         self.used.add(api)
+        if isinstance(self.table[api], Exception):
+            raise self.table[api]
         return self.table[api]
 
     def method(self, api: str, owner: Any) -> Any:
