@@ -21,7 +21,7 @@ from tensorparity.worker.process import Limits
 from tensorparity.worker.protocol import Program
 from tensorparity.worker.supervisor import Call, Worker
 
-SAMPLE = ("--family=elementwise", "--family=reductions")
+SAMPLE = ("--family=elementwise", "--family=special")
 PLAIN_HYPOTHESIS = """
 import time, numpy as np, torch
 from hypothesis import given, settings
@@ -55,7 +55,7 @@ for i in range(2, COUNT + 2):
 KERNELS = """
 def case(salt):
     x = torch.array(np.linspace(0.5, 2, 74, dtype="float32").reshape(2, 37))
-    with torch.flag_scope(compile_options={salt: 1}):  # a part of each kernel's name, so none is cached
+    with torch.flag_scope(compile_options={salt: 1}):  # a part of each kernel's name, so Jittor has none cached
         results = [getattr(x, name)().numpy() for name in "exp log sqrt sin cos tanh erf abs".split()]
         results += [getattr(x, name)(1).numpy() for name in ("sum", "max", "prod", "mean")]
     return results
@@ -75,9 +75,16 @@ class Run:
 
 
 def run(*arguments: str, **variables: str) -> Run:
-    """`tensorparity run`, with the CPU time and the memory of every process under it."""
+    done = measure("run", "-q", *arguments, **variables)
+    if " failed" in done.printed or "INCOMPLETE" in done.printed:
+        sys.exit(done.printed)
+    return done
+
+
+def measure(*arguments: str, **variables: str) -> Run:
+    """A command of ours, with the CPU time and the memory of every process under it."""
     with tempfile.TemporaryDirectory() as folder, open(Path(folder, "log"), "w+") as log:
-        command = [sys.executable, "-m", "tensorparity", "run", "-q", *arguments]
+        command = [sys.executable, "-m", "tensorparity", *arguments]
         started, cpu = time.monotonic(), sum(os.times()[2:4])
         process = psutil.Popen(command, cwd=folder, env=os.environ | variables, stdout=log)
         tree = main = 0
@@ -89,7 +96,7 @@ def run(*arguments: str, **variables: str) -> Run:
                 continue
             time.sleep(0.25)
         log.seek(0)
-        if process.returncode:
+        if process.returncode > 1:
             sys.exit(log.read())
         return Run(
             log.read(), time.monotonic() - started, sum(os.times()[2:4]) - cpu, tree / 2**20, main / 2**20
@@ -98,6 +105,8 @@ def run(*arguments: str, **variables: str) -> Run:
 
 def kernel() -> None:
     seconds, answers = {}, {}
+    empty_store = tempfile.TemporaryDirectory()
+    os.environ["TENSORPARITY_CACHE"] = empty_store.name
     for fast in "01":
         os.environ["TENSORPARITY_JITTOR_FAST"] = fast
         worker = Worker(parse_target("jittor-cpu", {}).launch(), Limits())
@@ -107,6 +116,7 @@ def kernel() -> None:
         seconds[fast] = (sum(process.cpu_times()[:4]) - before) / len(seen.leaves)
         answers[fast] = [leaf.array.tobytes() for leaf in seen.leaves.values()]
         worker.stop()
+    del os.environ["TENSORPARITY_CACHE"], os.environ["TENSORPARITY_JITTOR_FAST"]
     same = "bit-identical" if answers["0"] == answers["1"] else "DIFFERENT"
     print(
         f"CPU s a kernel: stock {seconds['0']:.2f}, ours {seconds['1']:.2f}: "
