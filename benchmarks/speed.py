@@ -55,7 +55,7 @@ for i in range(2, COUNT + 2):
 KERNELS = """
 def case(salt):
     x = torch.array(np.linspace(0.5, 2, 74, dtype="float32").reshape(2, 37))
-    with torch.flag_scope(compile_options={salt: 1}):  # a part of each kernel's name, so Jittor has none cached
+    with torch.flag_scope(compile_options={salt: 1}):  # in each kernel's name, so Jittor has none cached
         results = [getattr(x, name)().numpy() for name in "exp log sqrt sin cos tanh erf abs".split()]
         results += [getattr(x, name)(1).numpy() for name in ("sum", "max", "prod", "mean")]
     return results
