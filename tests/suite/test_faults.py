@@ -54,12 +54,11 @@ def until(condition, seconds=120):
     return found
 
 
-def marked(mark):
-    """The living processes that inherited the variable MARK."""
-    found = psutil.process_iter(["environ", "status"])
-    return [
-        p for p in found if (p.info["environ"] or {}).get("MARK") == mark and p.info["status"] != "zombie"
-    ]
+def has_ended(process):
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 @pytest.fixture
@@ -151,10 +150,10 @@ def folder(tmp_path):
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_an_ended_run_keeps_its_results_and_the_last_report_and_leaves_no_process(folder, ending):
-    report, mark = folder / "reports" / "latest", uuid.uuid4().hex
+    report = folder / "reports" / "latest"
     assert tensorparity(*RUN, cwd=folder).returncode == 0
     complete = (report / "results.jsonl").read_bytes()
-    variables = environment(MARK=mark, WAIT_AT=folder / "waiting")
+    variables = environment(WAIT_AT=folder / "waiting")
     with subprocess.Popen(
         [*COMMAND, *RUN],
         cwd=folder,
@@ -163,9 +162,10 @@ def test_an_ended_run_keeps_its_results_and_the_last_report_and_leaves_no_proces
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
     ) as run:
         until((folder / "waiting").exists)
-        assert len(marked(mark)) > 1
+        descendants = psutil.Process(run.pid).children(recursive=True)
+        assert descendants
         run.send_signal(ending)
-    until(lambda: not marked(mark))
+    until(lambda: all(map(has_ended, descendants)))
     if ending == signal.SIGINT:
         partial, kept = Results(report), report / "previous" / "results.jsonl"
         assert "This run is incomplete" in (report / "index.html").read_text()
