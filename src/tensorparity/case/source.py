@@ -6,7 +6,6 @@ Workers run that text and reports show it, so what a user reads is what was test
 from __future__ import annotations
 
 import ast
-import copy
 import functools
 import tokenize
 from collections.abc import Iterable, Iterator
@@ -70,7 +69,7 @@ def _closure(path: Path, wanted: set[str]) -> Iterator[ast.stmt]:
 
 @functools.cache
 def _definitions(path: Path) -> list[tuple[set[str], set[str], ast.stmt]]:
-    body = parse_file(path).body
+    body = parse_file.__wrapped__(path).body  # a tree of our own to change; parsing is faster than copying
     imports = [s for s in body if isinstance(s, ast.ImportFrom) and s.module not in _STAND_ALONE]
     ours = [s for s in imports if (s.module or "").startswith("tensorparity")]
     our_names = {name for statement in ours for name in _bound(statement)}
@@ -78,7 +77,7 @@ def _definitions(path: Path) -> list[tuple[set[str], set[str], ast.stmt]]:
         if isinstance(statement, ast.Assign) and _used(statement) & our_names:
             our_names |= _bound(statement)
     plain = _Plain(our_names)
-    kept = [plain.visit(copy.deepcopy(s)) for s in body if s not in ours and _bound(s)]
+    kept = [plain.visit(s) for s in body if s not in ours and _bound(s)]
     return [(_bound(s), _used(s), ast.fix_missing_locations(s)) for s in kept]
 
 

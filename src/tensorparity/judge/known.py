@@ -41,7 +41,7 @@ class Effect:
     corrupts: bool = False  # where `when` holds, the call may damage its process without ending it
 
     def covers(self, case: Case, dtype: str) -> bool:
-        return (not self.dtypes or dtype in self.dtypes) and any(names_case(p, case) for p in self.cases)
+        return (not self.dtypes or dtype in self.dtypes) and names_case(self.cases, case)
 
 
 @dataclass(frozen=True)
@@ -66,9 +66,15 @@ class Difference:
     location: str
 
 
-def names_case(pattern: str, case: Case) -> bool:
+def names_case(patterns: tuple[str, ...], case: Case) -> bool:
     """A function's id also names its method spellings."""
-    return any(name and fnmatch.fnmatchcase(name, pattern) for name in (case.id, case.spelling_of))
+    matches = _any_of(patterns).fullmatch
+    return bool(matches(case.id) or (case.spelling_of and matches(case.spelling_of)))
+
+
+@functools.cache
+def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(map(fnmatch.translate, patterns)) or "(?!)")
 
 
 def formula(text: str, helpers: Mapping[str, Any], location: str) -> Formula:

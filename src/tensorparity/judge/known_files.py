@@ -169,7 +169,7 @@ class _FileReader:
     def _effect(self, table: _Table) -> Effect:
         patterns = table.names("cases", None)
         for pattern in patterns:
-            if pattern not in self.cases and not any(names_case(pattern, c) for c in self.cases.values()):
+            if pattern not in self.cases and not any(names_case((pattern,), c) for c in self.cases.values()):
                 table.fail("cases", unknown("case", pattern, self.cases))
         formulas = {key: self._formula(table, key) for key in ("when", *_SYMPTOMS) if key in table.data}
         if not table.data.keys() & {*_SYMPTOMS, "message"}:
