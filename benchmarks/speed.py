@@ -67,7 +67,7 @@ class Run:
     printed: str
     seconds: float
     cpu_seconds: float
-    tree_mb: float  # the peak of all its processes together
+    tree_mb: float  # the peak of all its processes together, with a shared page counted once
     main_mb: float
 
     def figure(self, noun: str) -> int:
@@ -90,11 +90,11 @@ def measure(*arguments: str, **variables: str) -> Run:
         tree = main = 0
         while process.poll() is None:
             try:
-                sizes = [p.memory_info().rss for p in (process, *process.children(recursive=True))]
+                sizes = [p.memory_full_info().pss for p in (process, *process.children(recursive=True))]
                 tree, main = max(tree, sum(sizes)), max(main, sizes[0])
             except psutil.Error:
                 continue
-            time.sleep(0.25)
+            time.sleep(0.5)
         log.seek(0)
         if process.returncode > 1:
             sys.exit(log.read())

@@ -1,7 +1,8 @@
-"""Normalisation layers that subtract the mean before they square."""
+"""Normalisation layers that take their statistics in float64, and subtract the mean before they square."""
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import jittor as jt
@@ -12,13 +13,15 @@ from .modules import Modes
 
 
 def moments(x: Any, dims: list[int]) -> tuple[Any, Any]:
-    mean = x.mean(dims, keepdims=True)
-    return mean, (x - mean).sqr().mean(dims, keepdims=True)
+    count = math.prod(x.shape[dim] for dim in dims)
+    mean = x.sum(dims, keepdims=True) / count
+    return mean, (x - mean).sqr().sum(dims, keepdims=True) / count
 
 
 def standardised(x: Any, dims: list[int], eps: float) -> Any:
-    mean, variance = moments(x, dims)
-    return (x - mean) / (variance + eps).sqrt()
+    wide = x.float64()
+    mean, variance = moments(wide, dims)
+    return ((wide - mean) / (variance + eps).sqrt()).cast(x.dtype)
 
 
 def by_channel(value: Any, x: Any) -> Any:
@@ -34,20 +37,22 @@ class BatchNorm(Modes, jt.nn.BatchNorm):  # type: ignore[misc]
         self.register_buffer("num_batches_tracked", jt.zeros(1, "int64"))
 
     def execute(self, input: Any) -> Any:
+        wide = input.float64()
         if self.is_train:
             count = input.numel() // self.num_features
             if count < 2:
                 raise ValueError("training needs more than one value in each channel")
-            mean, variance = moments(input, [0, *range(2, input.ndim)])
+            mean, variance = moments(wide, [0, *range(2, input.ndim)])
             for running, new in (
                 (self.running_mean, mean),
                 (self.running_var, variance * (count / (count - 1))),
             ):
-                running.update((1 - self.momentum) * running + self.momentum * new.reshape(-1))
+                share = self.momentum * new.reshape(-1).cast(running.dtype)
+                running.update((1 - self.momentum) * running + share)
             self.num_batches_tracked.update(self.num_batches_tracked + 1)
         else:
             mean, variance = by_channel(self.running_mean, input), by_channel(self.running_var, input)
-        output = (input - mean) / (variance + self.eps).sqrt()
+        output = ((wide - mean) / (variance + self.eps).sqrt()).cast(input.dtype)
         return output * by_channel(self.weight, input) + by_channel(self.bias, input)
 
 
@@ -79,5 +84,5 @@ class RMSNorm(jt.Module):  # type: ignore[misc]
         self.weight, self.eps = jt.ones(normalized_shape), 2.0**-23 if eps is None else eps
 
     def execute(self, x: Any) -> Any:
-        dims = list(range(x.ndim - self.weight.ndim, x.ndim))
-        return x / (x.sqr().mean(dims, keepdims=True) + self.eps).sqrt() * self.weight
+        wide, dims = x.float64(), list(range(x.ndim - self.weight.ndim, x.ndim))
+        return (wide / (wide.sqr().mean(dims, keepdims=True) + self.eps).sqrt()).cast(x.dtype) * self.weight
