@@ -57,3 +57,11 @@ def test_weights_are_uneven_never_zero_and_exact_in_every_float(size, position):
     assert weights.all()
     for dtype in ("float16", "bfloat16"):
         np.testing.assert_array_equal(cast(weights, dtype), weights)
+
+
+@given(st.floats(5e-4, 2e-3))
+def test_beside_a_pole_a_wrong_pytorch_gradient_is_still_overruled(distance):
+    x = np.array([1 + distance])
+    right = cotangent(x.shape, 0) / np.sqrt(x * x - 1)
+    found = gradient(np.arccosh, x, pytorch=right * 1.001, elementwise=True)
+    np.testing.assert_allclose(found.values, right, rtol=1e-6)

@@ -13,6 +13,7 @@ from tensorparity.case.values import Array
 Function = Callable[[Mapping[str, Any]], Array]  # all float results, as one array
 
 _STEP = 2.0**-12
+_FINER = 2.0**-8
 _OFFSETS = (1, -1, 2, -2)
 _EPS = float(np.finfo(np.float64).eps)
 _ONE_BY_ONE_UP_TO = 48
@@ -61,7 +62,7 @@ def reference_gradients(
                 gradients[name] = from_pytorch(pytorch[name], x)
                 if any((_is_extreme(values[n]) & np.isfinite(values[n])).any() for n in wrt):
                     gradients[name].checked[~np.isfinite(pytorch[name])] = False
-                elif not too_many and _is_well_scaled(x).all() and (x == 0).any():
+                elif not too_many and (x == 0).any() and not (np.abs(x) > _WELL_SCALED[1]).any():
                     # Zero is where PyTorch's formulas fail, and another input's scale need not hide that.
                     measured = differences.gradient(weights, representable, np.True_, pytorch[name], False)
                     gradients[name].checked[(x == 0) & (measured.slack > 0)] = False
@@ -115,6 +116,20 @@ class _Differences:
         noise = (4 * _EPS * np.abs(self.centre) + 1e-300) / step
         return (4 * near - far) / 3, np.abs(near - far) + np.abs(2 * bend - far_bend) + noise, bend
 
+    def _refined(self, slope: Array, doubt: Array, bend: Array) -> tuple[Array, Array, Array]:
+        """Beside a pole the step is too long. A shorter one removes the doubt there, and not at a kink."""
+        rough = doubt > 1e-5 * np.abs(slope) + 1e-9
+        if not rough.any():
+            return slope, doubt, bend
+        step = self.step * _FINER
+        fine_slope, fine_doubt, fine_bend = self._slope(self._along(step), step)
+        better = rough & (fine_doubt < doubt / 16)
+        return (
+            np.where(better, fine_slope, slope),
+            np.where(better, fine_doubt, doubt),
+            np.where(better, fine_bend / _FINER, bend),
+        )
+
     def confirm(self, gradient: Array, weights: Array) -> bool:
         """Whether `gradient` predicts the change along two random directions, which costs 8 evaluations."""
         random = np.random.RandomState(0)
@@ -137,6 +152,8 @@ class _Differences:
             moves = np.diag(step.ravel()).reshape(x.size, *x.shape)
             points = [np.array([self._at(moved) for moved in x + offset * moves]) for offset in _OFFSETS]
         slope, doubt, bend = self._slope(points, step)
+        if elementwise:
+            slope, doubt, bend = self._refined(slope, doubt, bend)
 
         def per_input(array: Any) -> Array:
             full = array if np.shape(array) == slope.shape else np.broadcast_to(array, slope.shape)

@@ -164,7 +164,8 @@ def glu(input: Any, dim: int = -1) -> Any:
     if odd:
         raise ValueError("glu halves an axis, so its size must be even")
     before = (slice(None),) * (dim % input.ndim)
-    return input[(*before, slice(0, half))] * sigmoid(input[(*before, slice(half, 2 * half))])
+    values, gates = (input[(*before, slice(start, start + half))].float64() for start in (0, half))
+    return (values * sigmoid(gates)).cast(input.dtype)
 
 
 def softmax_axis(input: Any, dim: int | None) -> int:

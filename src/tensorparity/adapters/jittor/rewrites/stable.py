@@ -39,7 +39,7 @@ def below_maximum(x: Any, dim: int) -> Any:
 
 
 def log_normalised(x: Any, dim: int) -> Any:
-    shifted = below_maximum(x, dim)
+    shifted = below_maximum(x, dim).stop_fuse()  # fused, the logarithm is added to the maximum and lost
     return shifted - shifted.exp().sum(dim, keepdims=True).log()
 
 

@@ -122,6 +122,8 @@ def atan2(input: Any, other: Any) -> Any:
 
 @rewrite("torch.lerp", "torch.Tensor.lerp")
 def lerp(input: Any, end: Any, weight: Any) -> Any:
+    if input.dtype == end.dtype == paddle.float32:  # PyTorch's fused multiply-add cannot overflow midway
+        return in_double(lerp, input, end, weight)
     from_start, from_end = input + weight * (end - input), end - (1 - weight) * (end - input)
     if isinstance(weight, paddle.Tensor):
         return paddle.where(weight.abs() < 0.5, from_start, from_end)
