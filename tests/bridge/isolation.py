@@ -18,9 +18,12 @@ import traceback
 import warnings
 from pathlib import Path
 
+from tensorparity.adapters.jittor import python_config
+
 ROOT = Path(__file__).parents[2]
 ENVIRONMENT = {
     **os.environ,
+    **python_config(),
     "use_mkl": "0",
     "use_mpi": "0",
     "nvcc_path": "",

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from support import rows, tensorparity, write
 
+from tensorparity.adapters.jittor import python_config
+
 ONE_CASE = ("-k", "[neg-float32]")
 
 
@@ -88,3 +90,12 @@ def test_a_report_never_replaces_other_files(tmp_path):
     page = write(tmp_path / "site" / "index.html", "mine")
     assert "not from a report of ours" in tensorparity("run", "--report-dir", "site", cwd=tmp_path).stdout
     assert page.read_text() == "mine"
+
+
+def test_jittor_is_told_where_python_config_is_only_if_it_would_not_find_it(monkeypatch):
+    monkeypatch.delenv("python_config_path", raising=False)
+    monkeypatch.setattr("sysconfig.get_python_version", lambda: "3.99")
+    monkeypatch.setattr("sys.base_prefix", "/opt/python")
+    assert python_config() == {"python_config_path": "/opt/python/bin/python3.99-config"}
+    monkeypatch.setenv("python_config_path", "/my/own")
+    assert python_config() == {}

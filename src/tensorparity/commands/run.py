@@ -23,4 +23,6 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     isolation = [f"--config-file={os.devnull}", "--noconftest", "-p", "no:cacheprovider"]
     if not any(argument.startswith("--tx") for argument in arguments):
         isolation.append(f"--rootdir={suite_root() / 'conformance'}")
-    return pytest.main([INSTALLED_SUITE, *isolation, "--import-mode=importlib", *arguments])
+    # pytest would like to rewrite our asserts, and this command has imported the package already.
+    quiet = "-Wignore:Module already imported so cannot be rewritten; tensorparity"
+    return pytest.main([INSTALLED_SUITE, *isolation, "--import-mode=importlib", quiet, *arguments])

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import shutil
+import sys
+import sysconfig
 
 from tensorparity.adapters import Adapter, pinned_version
 
@@ -23,6 +25,15 @@ def environment(device: str) -> dict[str, str]:
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")
     cards = [str(card)] if visible is None else visible.split(",")[card : card + 1]
     return settings | {"CUDA_VISIBLE_DEVICES": "".join(cards)}
+
+
+def python_config() -> dict[str, str]:
+    """Where python-config is, if Jittor would not find it, as in a virtual environment on pyenv's Python."""
+    name = f"python{sysconfig.get_python_version()}-config"
+    searched = os.pathsep.join([os.path.dirname(sys.executable), "/usr/bin", "/usr/local/bin"])
+    if "python_config_path" in os.environ or shutil.which(name, path=searched):
+        return {}
+    return {"python_config_path": os.path.join(sys.base_prefix, "bin", name)}
 
 
 def lacks(device: str) -> str | None:

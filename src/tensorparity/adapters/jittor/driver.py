@@ -7,8 +7,13 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-import jittor as jt
 import numpy as np
+
+from tensorparity.adapters.jittor import python_config
+
+os.environ.update(python_config())
+
+import jittor as jt
 
 MODULE = jt
 FUNCTIONAL = jt.nn
