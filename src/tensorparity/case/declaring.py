@@ -160,7 +160,8 @@ def _declare(
         raise ValueError(f"the case name {case_id!r} may not hold spaces, *, ? or brackets")
     if reference is not None and not callable(reference):
         raise TypeError(f"the reference must be a function, not {reference!r}")
-    line = [n for frame, n in traceback.walk_stack(None) if frame.f_code.co_filename == str(file.path)][-1]
+    stack = traceback.walk_stack(inspect.currentframe())  # from None, Python 3.12 would skip the caller
+    line = [n for frame, n in stack if frame.f_code.co_filename == str(file.path)][-1]
     case = Case(
         id=case_id,
         api=api,
