@@ -18,18 +18,13 @@ import traceback
 import warnings
 from pathlib import Path
 
-from tensorparity.adapters.jittor import python_config
+from tensorparity.adapters.jittor import environment, python_config
 
 ROOT = Path(__file__).parents[2]
 ENVIRONMENT = {
     **os.environ,
     **python_config(),
-    "use_mkl": "0",
-    "use_mpi": "0",
-    "nvcc_path": "",
-    "FIX_TORCH_ERROR": "0",
-    "cache_name": "tensorparity",
-    "use_parallel_op_compiler": "0",
+    **environment("cpu"),
     "OMP_NUM_THREADS": "1",
     "PYTHONPATH": os.pathsep.join(filter(None, [str(ROOT / "tests"), os.environ.get("PYTHONPATH")])),
 }
