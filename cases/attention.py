@@ -8,11 +8,33 @@ from tensorparity import EXACT, NORMALISED, Domain, constant, indices, mask, ope
 SINGLE = ("float32",)
 
 
-def attention(q, k, v, allowed=True, scale=None):
-    """A query that may see no key gives 0."""
+def shares(q, k, allowed, scale):
+    """A query that may see no key gives each 0."""
     scores = q @ k.swapaxes(-1, -2) * (scale or q.shape[-1] ** -0.5) + np.where(allowed, 0, -np.inf)
     blind = (scores == -np.inf).all(-1, keepdims=True)
-    return np.where(blind, 0, special.softmax(scores, -1) if scores.size else scores) @ v
+    return np.where(blind, 0, special.softmax(scores, -1) if scores.size else scores)
+
+
+def attention(q, k, v, allowed=True, scale=None):
+    return shares(q, k, allowed, scale) @ v
+
+
+def causal(q, k):
+    return np.tri(q.shape[2], k.shape[2])
+
+
+def score_terms(allowed=lambda values: True, scale=None):
+    """A score's gradient is its share times (its product of `incoming` and v, less the mean product)."""
+
+    def terms(values, wrt, incoming):
+        q, k, v = (values[name] for name in "qkv")
+        share, products = shares(q, k, allowed(values), scale), abs(incoming) @ abs(v).swapaxes(-1, -2)
+        scores = (
+            share * (products + (share * products).sum(-1, keepdims=True)) * (scale or q.shape[-1] ** -0.5)
+        )
+        return scores @ abs(k) if wrt == "q" else scores.swapaxes(-1, -2) @ abs(q) if wrt == "k" else 0.0
+
+    return NORMALISED.with_terms(terms)
 
 
 def one_hot(x, classes):
@@ -38,16 +60,22 @@ def drops_half_of_the_channels(result, x):
 
 
 HEADS = tensor("1 2 n 3", Domain(-2, 2))  # batch, head, position, feature
-ATTENTION = dict(q=HEADS, k=HEADS, v=HEADS, dtypes=SINGLE, gradient=NORMALISED)
+ATTENTION = dict(q=HEADS, k=HEADS, v=HEADS, dtypes=SINGLE)
 # PyTorch does not say whether a NaN or an infinity at a hidden position reaches the result.
 MASKED = dict(
     classes=("ordinary", "wide", "subnormal", "ties", "empty", "non_contiguous", "long"), **ATTENTION
 )
 
-operation("F.scaled_dot_product_attention(q, k, v)", lambda q, k, v: attention(q, k, v), **ATTENTION)
+operation(
+    "F.scaled_dot_product_attention(q, k, v)",
+    lambda q, k, v: attention(q, k, v),
+    gradient=score_terms(),
+    **ATTENTION,
+)
 operation(
     "F.scaled_dot_product_attention(q, k, v, is_causal=True)",
-    lambda q, k, v: attention(q, k, v, np.tri(q.shape[2], k.shape[2])),
+    lambda q, k, v: attention(q, k, v, causal(q, k)),
+    gradient=score_terms(lambda values: causal(values["q"], values["k"])),
     also=[dict(q=tensor("1 2 2 3"), k=tensor("1 2 3 3"), v=tensor("1 2 3 3"))],
     **MASKED,
 )
@@ -55,6 +83,7 @@ operation(
     "F.scaled_dot_product_attention(q, k, v, attn_mask=allowed, scale=0.25)",
     lambda q, k, v, allowed: attention(q, k, v, allowed, 0.25),
     allowed=mask("n n"),
+    gradient=score_terms(lambda values: values["allowed"], 0.25),
     **MASKED,
 )
 

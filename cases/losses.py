@@ -8,6 +8,7 @@ from tensorparity import (
     FLOORED,
     NORMALISED,
     PROBABILITY,
+    SCALED,
     Domain,
     constant,
     indices,
@@ -63,6 +64,18 @@ def triplet(anchor, positive, negative, margin=1.0, swap=False):
     far = distance(anchor, negative)
     far = np.minimum(far, distance(positive, negative)) if swap else far
     return np.maximum(distance(anchor, positive) - far + margin, 0)
+
+
+def distance_terms(values, wrt, incoming):
+    """The loss is the gap between two rounded distances."""
+    anchor, positive, negative = (values[name] for name in ("anchor", "positive", "negative"))
+    return reduced(np.linalg.norm(anchor - positive, axis=-1) + np.linalg.norm(anchor - negative, axis=-1))
+
+
+def logit_terms(values, wrt, incoming):
+    """The loss is (1 - y) x - logsigmoid(x), two terms near x if x < 0. With y = 0 nothing rounds."""
+    x, y = values["x"], values["y"]
+    return 0.0 if wrt else reduced(np.where((x < 0) & (y > 0), -x, 0))
 
 
 def weights(shape):
@@ -165,18 +178,19 @@ operation(
     elementwise=True,
     **LABELS,
 )
+LOGITS = LABELS | dict(tolerance=FLOORED.with_terms(logit_terms))
 operation(
     "F.binary_cross_entropy_with_logits(x, y)",
     lambda x, y: reduced(with_logits(x, y)),
     x=tensor("n"),
-    **LABELS,
+    **LOGITS,
 )
 operation(
     "F.binary_cross_entropy_with_logits(x, y, pos_weight=pos_weight)",
     lambda x, y, pos_weight: reduced(with_logits(x, y, pos_weight)),
     x=tensor("n"),
     pos_weight=weights("n"),
-    **LABELS,
+    **LOGITS,
 )
 
 DISTRIBUTIONS = dict(x=tensor("m n"), y=tensor("m n", PROBABILITY, gradient=False), dtypes=SINGLE)
@@ -204,7 +218,14 @@ operation(
     tolerance=FLOORED,
 )
 POINTS = tensor("n d+1")
-TRIPLETS = dict(anchor=POINTS, positive=POINTS, negative=POINTS, dtypes=SINGLE, gradient=NORMALISED)
+TRIPLETS = dict(
+    anchor=POINTS,
+    positive=POINTS,
+    negative=POINTS,
+    dtypes=SINGLE,
+    tolerance=SCALED.with_terms(distance_terms),
+    gradient=NORMALISED,
+)
 operation(
     "F.triplet_margin_loss(anchor, positive, negative)",
     lambda anchor, positive, negative: reduced(triplet(anchor, positive, negative)),

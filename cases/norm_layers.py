@@ -9,6 +9,7 @@ from functools import partial
 import numpy as np
 
 from tensorparity import NORMALISED, POSITIVE, scenario, tensor
+from tensorparity.case.cancellation import normalising
 
 CLASSES = ("ordinary", "ties", "wide", "non_contiguous", "invalid")
 norm_case = partial(scenario, gradient=True, writes=False, tolerance=NORMALISED, classes=CLASSES)
@@ -44,6 +45,7 @@ def batch_norm(x, w, b):
     "torch.nn.BatchNorm1d",
     batch_norm,
     name="nn.BatchNorm1d",
+    tolerance=NORMALISED.with_terms(normalising((0,), weight="w")),
     x=tensor("n+2 c"),
     **AFFINE,
     invalid=[dict(x=tensor("1 c"))],
@@ -52,7 +54,14 @@ def batch_norm_1d_in_training(torch, x, w, b):
     return using(torch.nn.BatchNorm1d(x.shape[1]), weight=w, bias=b)(x)
 
 
-@norm_case("torch.nn.BatchNorm2d", batch_norm, name="nn.BatchNorm2d", x=tensor("2 c 1 n+1"), **AFFINE)
+@norm_case(
+    "torch.nn.BatchNorm2d",
+    batch_norm,
+    name="nn.BatchNorm2d",
+    tolerance=NORMALISED.with_terms(normalising((0, 2, 3), weight="w")),
+    x=tensor("2 c 1 n+1"),
+    **AFFINE,
+)
 def batch_norm_2d_in_training(torch, x, w, b):
     return using(torch.nn.BatchNorm2d(x.shape[1]), weight=w, bias=b)(x)
 
@@ -121,6 +130,7 @@ def batch_norm_state_keys(torch):
     "torch.nn.LayerNorm",
     lambda x, w, b, options: standardised(x, -1, **options) * w + b,
     name="nn.LayerNorm",
+    tolerance=NORMALISED.with_terms(normalising((-1,), weight="w", channels=False)),
     x=tensor("n c+2"),
     w=FEATURES,
     b=FEATURES,
@@ -135,6 +145,7 @@ def layer_norm_layer(torch, x, w, b, options):
     "torch.nn.GroupNorm",
     lambda x, w, b: standardised(x.reshape(2, 2, -1), -1).reshape(x.shape) * w[:, None] + b[:, None],
     name="nn.GroupNorm",
+    tolerance=NORMALISED.with_terms(normalising(groups=2, weight="w")),
     x=tensor("2 4 n+1"),
     w=tensor("4", edges=False),
     b=tensor("4", edges=False),
@@ -147,6 +158,7 @@ def group_norm_layer(torch, x, w, b):
     "torch.nn.InstanceNorm2d",
     lambda x: standardised(x, (2, 3)),
     name="nn.InstanceNorm2d",
+    tolerance=NORMALISED.with_terms(normalising((2, 3))),
     x=tensor("2 2 2 n+1"),
 )
 def instance_norm_layer(torch, x):

@@ -2,10 +2,16 @@
 
 import numpy as np
 
-from tensorparity import FLOATS, NORMALISED, Domain, operation, tensor
+from tensorparity import FLOATS, NORMALISED, SCALED, Domain, operation, tensor
+from tensorparity.case.cancellation import normalising
 
 SINGLE = ("float32",)
 NORM = dict(dtypes=SINGLE, gradient=NORMALISED)
+
+
+def standardises(*axes, dtypes=SINGLE, **how):
+    terms = normalising(*axes, **how)
+    return dict(dtypes=dtypes, tolerance=SCALED.with_terms(terms), gradient=NORMALISED.with_terms(terms))
 
 
 def parameter(shape):
@@ -53,6 +59,22 @@ def cosine_similarity(x, y, dim=1):
     return (normalize(x, 2, dim, 1e-8) * normalize(y, 2, dim, 1e-8)).sum(dim)
 
 
+def cosine_terms(dim):
+    """The gradient for x is (y / |y| - cosine * x / |x|) / |x|, which is 0 along x."""
+
+    def terms(values, wrt, incoming):
+        own, other = values[wrt], values["y" if wrt == "x" else "x"]
+        length = np.maximum(np.linalg.norm(own, axis=dim, keepdims=True), 1e-8)
+        own, other = abs(own) / length, abs(normalize(other, 2, dim, 1e-8))
+        return (
+            abs(np.expand_dims(incoming, dim))
+            * (other + (own * other).sum(dim, keepdims=True) * own)
+            / length
+        )
+
+    return dict(gradient=NORMALISED.with_terms(terms))
+
+
 # The normalised shape is an argument, so its size is fixed. 33 is past a vector's width.
 operation(
     "F.layer_norm(x, shape)",
@@ -61,8 +83,7 @@ operation(
     shape=(3,),
     also=[dict(x=tensor("b 2 3"), shape=(2, 3)), dict(x=tensor("2 33"), shape=(33,))],
     invalid=[dict(shape=(2,))],
-    dtypes=(*FLOATS, "bfloat16"),
-    gradient=NORMALISED,
+    **standardises(lambda values: tuple(range(-len(values["shape"]), 0)), dtypes=(*FLOATS, "bfloat16")),
 )
 operation(
     "F.layer_norm(x, (3,), weight, bias, eps=1e-3)",
@@ -70,7 +91,7 @@ operation(
     x=tensor("b 3"),
     weight=parameter("3"),
     bias=parameter("3"),
-    **NORM,
+    **standardises((-1,), weight="weight", channels=False, eps=1e-3),
 )
 # The default epsilon is the dtype's, so PyTorch in float64 is another function, and cannot settle a gradient.
 operation(
@@ -87,7 +108,7 @@ operation(
     weight=parameter("3"),
     **NORM,
 )
-operation("F.group_norm(x, 1)", lambda x: group_norm(x, 1), x=tensor("b c+1 3"), **NORM)
+operation("F.group_norm(x, 1)", lambda x: group_norm(x, 1), x=tensor("b c+1 3"), **standardises(groups=1))
 operation(
     "F.group_norm(x, 2, weight, bias, eps=1e-3)",
     lambda x, weight, bias: group_norm(x, 2, weight, bias, 1e-3),
@@ -95,9 +116,9 @@ operation(
     weight=parameter("4"),
     bias=parameter("4"),
     invalid=[dict(x=tensor("1 3 2 2"), weight=parameter("3"), bias=parameter("3"))],
-    **NORM,
+    **standardises(groups=2, weight="weight", eps=1e-3),
 )
-operation("F.instance_norm(x)", lambda x: standardised(x, 2), x=tensor("b 2 n+1"), **NORM)
+operation("F.instance_norm(x)", lambda x: standardised(x, 2), x=tensor("b 2 n+1"), **standardises((2,)))
 
 BATCH = dict(x=tensor("b c+1 n+1"), mean=statistic(Domain()), var=statistic(Domain(0.1, 4)))
 AFFINE = dict(weight=parameter("c+1"), bias=parameter("c+1"))
@@ -109,7 +130,7 @@ operation(
     writes=True,
     **BATCH,
     **AFFINE,
-    **NORM,
+    **standardises((0, 2), weight="weight"),
 )
 TRACKED = dict(api="torch.nn.functional.batch_norm", dtypes=SINGLE, gradient=False, writes=True, **BATCH)
 operation(
@@ -128,6 +149,8 @@ operation(
 ROWS = dict(x=tensor("m n"), y=tensor("m n"), **NORM)
 operation("F.normalize(x)", lambda x: normalize(x), x=tensor("m n"), **NORM)
 operation("F.normalize(x, p=1, dim=0)", lambda x: normalize(x, 1, 0), x=tensor("m n"), **NORM)
-operation("F.cosine_similarity(x, y)", lambda x, y: cosine_similarity(x, y), **ROWS)
-operation("F.cosine_similarity(x, y, dim=0)", lambda x, y: cosine_similarity(x, y, 0), **ROWS)
+operation("F.cosine_similarity(x, y)", lambda x, y: cosine_similarity(x, y), **ROWS | cosine_terms(1))
+operation(
+    "F.cosine_similarity(x, y, dim=0)", lambda x, y: cosine_similarity(x, y, 0), **ROWS | cosine_terms(0)
+)
 operation("F.pairwise_distance(x, y)", lambda x, y: np.linalg.norm(x - y + 1e-6, axis=-1), **ROWS)

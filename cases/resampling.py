@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tensorparity import EXACT, Domain, operation, tensor
+from tensorparity import EXACT, SCALED, Domain, operation, tensor
 
 SINGLE = ("float32",)
 # PyTorch does not say whether a NaN or an infinity reaches a result in which its weight is 0.
@@ -56,6 +56,20 @@ def grid_sample(x, grid, mode="bilinear", padding_mode="zeros", align_corners=Fa
         position = np.rint(position) if mode == "nearest" else position
         weights.append(np.maximum(1 - abs(position[..., None] - np.arange(size)), 0))
     return np.einsum("bchw,bijh,bijw->bcij", x, *weights)
+
+
+def corner_terms(values, wrt, incoming):
+    """The slope between two pixels is their difference, which is taken after each has been weighted."""
+    if wrt != "grid":
+        return 0.0
+    x, grid, near = values["x"], values["grid"], []
+    for coordinate, size in (grid[..., 1], x.shape[2]), (grid[..., 0], x.shape[3]):
+        position = pixel_position(
+            coordinate, size, values.get("padding_mode", "zeros"), values.get("align_corners", False)
+        )
+        near.append(abs(position[..., None] - np.arange(size)) <= 1)
+    corners = np.einsum("bchw,bijh,bijw,bcij->bij", abs(x), *near, abs(incoming))
+    return corners[..., None] * np.array([x.shape[3], x.shape[2]]) / 2
 
 
 def affine_grid(theta, size, align_corners=False):
@@ -141,7 +155,9 @@ operation(
 
 # In sixteenths, so that points fall on pixels, midway between them, and outside the image.
 POINTS = tensor("b 2 n+1 2", Domain(-1.5, 1.5), then=lambda grid: np.round(grid * 16) / 16)
-SAMPLED = dict(x=tensor("b 1 3 5"), grid=POINTS, dtypes=SINGLE, classes=FINITE)
+SAMPLED = dict(
+    x=tensor("b 1 3 5"), grid=POINTS, gradient=SCALED.with_terms(corner_terms), dtypes=SINGLE, classes=FINITE
+)
 operation("F.grid_sample(x, grid)", lambda x, grid: grid_sample(x, grid), **SAMPLED)
 operation(
     "F.grid_sample(x, grid, mode=mode, padding_mode=padding_mode, align_corners=align_corners)",

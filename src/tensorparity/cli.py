@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import argparse
 import importlib
+import io
 import sys
+import traceback
 from collections.abc import Sequence
 from importlib import metadata
 
+from tensorparity import ending
 from tensorparity.errors import InputError, unknown
+from tensorparity.report.text import printable
 
 COMMANDS = {
     "run": "run the conformance suite; takes pytest's options too",
@@ -25,7 +29,24 @@ COMMANDS = {
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    name, *rest = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        with ending.signals_unwind():
+            try:
+                return _run(list(sys.argv[1:] if arguments is None else arguments))
+            finally:
+                _flush()
+    except (InputError, OSError, KeyboardInterrupt) as error:
+        line, status = ending.describe(error)
+    except Exception:
+        line, status = f"this is a fault of tensorparity's own:\n{traceback.format_exc()}", ending.OUR_FAULT
+    ending.say(printable(line))
+    return status
+
+
+def _run(arguments: list[str]) -> int:
+    name, *rest = arguments or ["--help"]
     if name in ("-h", "--help"):
         listing = "".join(f"\n  {command:<12}{purpose}" for command, purpose in COMMANDS.items())
         print(f"usage: tensorparity COMMAND [--help] ...\n{listing}")
@@ -33,18 +54,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if name == "--version":
         print(metadata.version("tensorparity"))
         return 0
-    try:
-        if name not in COMMANDS:
-            raise InputError(unknown("command", name, COMMANDS))
-        command = importlib.import_module(f"tensorparity.commands.{name.replace('-', '_')}")
-        parser = _Parser(f"tensorparity {name}", description=COMMANDS[name], allow_abbrev=False)
-        status: int = command.main(parser, rest)
-    except InputError as error:
-        print(f"tensorparity: {error}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        return 130
+    if name not in COMMANDS:
+        raise InputError(unknown("command", name, COMMANDS))
+    command = importlib.import_module(f"tensorparity.commands.{name.replace('-', '_')}")
+    parser = _Parser(f"tensorparity {name}", description=COMMANDS[name], allow_abbrev=False)
+    status: int = command.main(parser, rest)
     return status
+
+
+def _flush() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        ending.discard(sys.stdout)
+        raise
 
 
 class _Parser(argparse.ArgumentParser):

@@ -39,12 +39,3 @@ def require_small(path: Path, limit: int) -> None:
         raise InputError(f"{path}: {error.strerror}") from None
     if size > limit:
         raise InputError(f"{path}: {size} bytes is past the limit of {limit} for this kind of file")
-
-
-def write_output(path: Path, text: str) -> None:
-    """Write a file that the user named."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8", errors="replace")
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None

@@ -1,10 +1,13 @@
-"""The pytest plug-in. It loads into every pytest run, so it imports little until it sees the suite."""
+"""The pytest plug-in. It loads into every pytest run, and does nothing unless that runs the suite."""
 
 from __future__ import annotations
 
 import argparse
+import contextlib
+import itertools
 import os
-from collections.abc import Generator
+from collections import Counter
+from collections.abc import Generator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,58 +15,87 @@ import pytest
 
 from tensorparity.errors import InputError, unknown
 from tensorparity.folders import suite_root
-from tensorparity.suite.settings import INSTALLED_SUITE, OPTIONS, declare_options, read_settings, read_targets
+from tensorparity.suite.settings import INSTALLED_SUITE, OPTIONS, read_settings, read_targets
 
-
-def pytest_addoption(parser: pytest.Parser) -> None:
-    declare_options(parser.getgroup("tensorparity").addoption)
-    parser.addoption(INSTALLED_SUITE, action="store_true", help=argparse.SUPPRESS)
+_ROOT = pytest.StashKey[Path]()
+_SUITE_MARK = b"@pytest.mark.catalogue("
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_load_initial_conftests(
     early_config: pytest.Config, parser: pytest.Parser, args: list[str]
 ) -> Generator[None, Any, Any]:
-    """pytest's own message for a mistyped option suggests nothing."""
     if INSTALLED_SUITE in args:
-        args.insert(0, str(suite_root() / "conformance"))
+        args[:] = [str(suite_root() / "conformance"), *(word for word in args if word != INSTALLED_SUITE)]
+        root: Path | None = suite_root()
+    else:
+        root = _suite_root(early_config, _test_paths(early_config, args))
     outcome = yield
-    if INSTALLED_SUITE in args or _suite_root(early_config, early_config.known_args_namespace.file_or_dir):
-        for word in parser.parse_known_and_unknown_args(args)[1]:
-            if word.startswith("--"):
-                valid = [name for action in parser.optparser._actions for name in action.option_strings]
-                raise pytest.UsageError(unknown("option", word.partition("=")[0], {*valid, *OPTIONS}))
+    if root is not None:
+        early_config.stash[_ROOT] = root
+        _declare_options(parser, args)
     return outcome
 
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers(config: pytest.Config) -> int | None:
-    if not _suite_root(config, config.args) or "PYTEST_XDIST_AUTO_NUM_WORKERS" in os.environ:
+    if _ROOT not in config.stash or "PYTEST_XDIST_AUTO_NUM_WORKERS" in os.environ:
         return None
     from tensorparity.suite.parallelism import affordable_workers
 
     try:
-        return affordable_workers(read_targets(config.option, config.invocation_params.dir))
+        return affordable_workers(read_targets(_own_options(config), config.invocation_params.dir))
     except InputError as error:
         raise pytest.UsageError(error) from None
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    config.addinivalue_line("markers", "catalogue(group): run once for each case and dtype of that group")
-    root = _suite_root(config, config.args)
-    if root is None or config.option.help:
+    if _ROOT not in config.stash or config.option.help:
         return
     from tensorparity.suite.hooks import Recording, Running
 
+    config.addinivalue_line("markers", "catalogue(group): run once for each case and dtype of that group")
     worker_input = getattr(config, "workerinput", None)
     try:
         seed = worker_input and worker_input.get("tensorparity_seed")
-        settings = read_settings(config.option, config.invocation_params.dir, seed)
-        config.pluginmanager.register(Running(root, settings))
+        settings = read_settings(_own_options(config), config.invocation_params.dir, seed)
+        config.pluginmanager.register(Running(config.stash[_ROOT], settings))
         if worker_input is None and not config.option.collectonly:
-            config.pluginmanager.register(Recording(config, settings, _selection(config)))
+            config.pluginmanager.register(Recording(config, settings, _selection(config, settings.families)))
     except InputError as error:
         raise pytest.UsageError(error) from None
+
+
+def _declare_options(parser: pytest.Parser, args: list[str]) -> None:
+    """In a run of the suite an option is ours, even where another plug-in has one of that name."""
+    taken = {name for action in parser.optparser._actions for name in action.option_strings}
+    spellings = {name: f"--tensorparity-{name[2:]}" if name in taken else name for name in OPTIONS}
+    for name, details in OPTIONS.items():
+        parser.getgroup("tensorparity").addoption(spellings[name], dest=_destination(name), **details)
+    for index, word in enumerate(args):
+        name, equals, value = word.partition("=")
+        args[index] = spellings.get(name, name) + equals + value
+    # pytest's own message for a mistyped option suggests nothing.
+    for word in parser.parse_known_and_unknown_args(args)[1]:
+        if word.startswith("--"):
+            raise pytest.UsageError(unknown("option", word.partition("=")[0], {*taken, *OPTIONS}))
+
+
+def _destination(option: str) -> str:
+    return f"tensorparity{option[1:]}".replace("-", "_")
+
+
+def _own_options(config: pytest.Config) -> argparse.Namespace:
+    own = {name[2:].replace("-", "_"): config.getoption(_destination(name)) for name in OPTIONS}
+    return argparse.Namespace(strict=config.getoption("strict", False), **own)
+
+
+def _test_paths(config: pytest.Config, args: list[str]) -> list[str]:
+    """pytest does not know our options yet, and has taken their values for paths."""
+    values = [value for option, value in itertools.pairwise(args) if "metavar" in OPTIONS.get(option, {})]
+    paths = Counter(config.known_args_namespace.file_or_dir) - Counter(values)
+    defaults = config.getini("testpaths") if config.invocation_params.dir == config.rootpath else []
+    return list(paths or defaults or ["."])
 
 
 def _suite_root(config: pytest.Config, arguments: list[str]) -> Path | None:
@@ -71,13 +103,14 @@ def _suite_root(config: pytest.Config, arguments: list[str]) -> Path | None:
     for argument in arguments:
         path = (config.invocation_params.dir / argument.partition("::")[0]).resolve()
         for suite in (path / "conformance", path, path.parent):
-            if os.path.isfile(suite / "test_operations.py") and os.path.isdir(suite.parent / "cases"):
-                return suite.parent
+            with contextlib.suppress(OSError):
+                if (suite.parent / "cases").is_dir() and _SUITE_MARK in (
+                    suite / "test_operations.py"
+                ).read_bytes():
+                    return suite.parent
     return None
 
 
-def _selection(config: pytest.Config) -> str:
+def _selection(config: pytest.Config, families: Sequence[str]) -> str:
     files = [Path(argument).name for argument in config.args if ".py" in Path(argument).name]
-    return " ".join(
-        filter(None, [config.option.keyword, config.option.markexpr, *config.option.family, *files])
-    )
+    return " ".join(filter(None, [config.option.keyword, config.option.markexpr, *families, *files]))

@@ -25,6 +25,7 @@ class Adapter:
     speedup: str | None = None  # a module whose `enable()` the worker calls before the driver starts
     like: str | None = None  # a framework whose rewrites and known differences hold for this one too
     import_last: bool = False  # in a worker that holds two frameworks
+    confirmed: tuple[str, ...] = ()  # the platforms on which the gate is green, as `doctor` names them
 
 
 def rewrite(*apis: str) -> Callable[[Definition], Definition]:

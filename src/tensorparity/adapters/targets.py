@@ -85,9 +85,7 @@ class Target:
 
     def lacks(self) -> str | None:
         """What can be seen to be missing without starting a worker."""
-        if self.kind == "cuda" and not has_gpu_driver():
-            return "no GPU: this machine has no NVIDIA driver (libcuda)"
-        return self.adapter.lacks(self.device)
+        return _lacks(self.framework, self.device)
 
     def launch(self, guest: str | None = None) -> Launch:
         held = [self.adapter, adapter_for(guest or self.framework)]
@@ -97,6 +95,16 @@ class Target:
         environment = {k: v for adapter in held for k, v in adapter.environment(self.device).items()}
         speedup = held[0].speedup or held[1].speedup
         return Launch(self.python, self.device, own, other, tuple(dict.fromkeys(order)), environment, speedup)
+
+
+@functools.cache  # it may run a compiler
+def _lacks(framework: str, device: str) -> str | None:
+    no_gpu = device.startswith("cuda") and not has_gpu_driver()
+    lacking = [
+        "no GPU: this machine has no NVIDIA driver (libcuda)" * no_gpu,
+        adapter_for(framework).lacks(device),
+    ]
+    return ". ".join(filter(None, lacking)) or None
 
 
 @functools.cache
@@ -110,4 +118,6 @@ def parse_target(name: str, pythons: Mapping[str, str]) -> Target:
         valid = [f"{framework}-{kind}" for framework in frameworks() for kind in ("cpu", "cuda")]
         raise InputError(unknown("target", name, valid))
     device = "cpu" if match["kind"] == "cpu" else f"cuda:{int(match['card'] or 0)}"
-    return Target(name, match["framework"], device, pythons.get(match["framework"], sys.executable))
+    framework = match["framework"]
+    python = pythons.get(f"{framework}-{match['kind']}", pythons.get(framework, sys.executable))
+    return Target(name, framework, device, python)

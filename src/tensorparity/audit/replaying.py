@@ -120,7 +120,7 @@ class Replayer:
     def _trial(self, matched: Matched, target: Target) -> Trial:
         worker, known = self.workers.get(target), self.catalogue.known
         trial = Trial(matched.case, matched.dtype, target, worker, ())
-        scope = target.lineage, target.kind, worker.facts["version"], self._relatives[matched.case.api]
+        scope = target.lineage, target.kind, worker.facts, self._relatives[matched.case.api]
         trial.explainer = Explainer(known, matched.case, matched.dtype, *scope)
         return trial
 

@@ -13,8 +13,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from tensorparity import ending
 from tensorparity.adapters.targets import Target
-from tensorparity.audit import sampling
+from tensorparity.audit import reaper, sampling
 from tensorparity.audit.replaying import CallRecord, Replayer
 from tensorparity.errors import InputError
 from tensorparity.folders import cache_folder
@@ -30,8 +31,11 @@ _PROGRESS_SECONDS = 10
 
 def audit(
     script: dict[str, Any], catalogue: Catalogue, oracle: Target, targets: Sequence[Target], limits: Limits
-) -> dict[str, Any]:
-    """The document that `--json` writes. `script` holds what `recording.script.serve` reads."""
+) -> tuple[dict[str, Any], KeyboardInterrupt | None]:
+    """The document that `--json` writes, and what cut the replay short, if anything did.
+
+    `script` holds what `recording.script.serve` reads.
+    """
     workers = Workers(limits)
     with tempfile.TemporaryDirectory(dir=cache_folder("scratch")) as name, contextlib.ExitStack() as stack:
         stack.callback(workers.stop)
@@ -39,19 +43,20 @@ def audit(
             workers.get(oracle)
         except Unavailable as error:
             raise InputError(f"audit needs PyTorch: {error}") from None
-        recorded = _record(script, oracle.python, Path(name))
+        recorded = _record(script, oracle.python, Path(name), stack)
         for notice in filter(None, map(first_start_notice, targets)):
             print(notice, file=sys.stderr)
         workers.prepare(targets)
         described = [descriptions.of_target(target, workers) for target in targets]
-        calls = _replay(Replayer(catalogue, workers, oracle, targets), recorded["sites"], Path(name))
+        replayer = Replayer(catalogue, workers, oracle, targets)
+        calls, interruption = _replay(replayer, recorded["sites"], Path(name))
     verdicts = [(t, call["targets"][t.name]) for call in calls for t in targets]
     mentioned = {name for _, verdict in verdicts for name in (*verdict["known"], *verdict["elsewhere"])}
     rewrites: dict[str, dict[str, str]] = {target.name: {} for target in targets}
     for target, verdict in verdicts:
         for api in verdict["rewrites"]:
             rewrites[target.name][api] = descriptions.of_rewrite(target.framework, api)["source"]
-    return {
+    document = {
         "format": AUDIT_FORMAT,
         "script": {"name": script["script"] or "-c", **{k: recorded[k] for k in ("ended", "error", "calls")}},
         "targets": {t["name"]: {"version": t["version"], "unavailable": t["unavailable"]} for t in described},
@@ -59,9 +64,10 @@ def audit(
         "known": {k.id: descriptions.of_known(k) for k in catalogue.known if k.id in mentioned},
         "rewrites": rewrites,
     }
+    return document, interruption
 
 
-def _record(script: dict[str, Any], python: str, folder: Path) -> dict[str, Any]:
+def _record(script: dict[str, Any], python: str, folder: Path, stack: contextlib.ExitStack) -> dict[str, Any]:
     package = importlib.util.find_spec("tensorparity")
     assert package is not None
     assert package.origin is not None
@@ -71,27 +77,37 @@ def _record(script: dict[str, Any], python: str, folder: Path) -> dict[str, Any]
         "folder": str(folder),
     }
     boot = Path(package.origin).parent / "worker" / "boot.py"
-    with subprocess.Popen([python, str(boot), json.dumps(settings)]) as process:
+    process = subprocess.Popen([python, str(boot), json.dumps(settings)])
+    stack.enter_context(reaper.watching(process.pid, str(folder)))
+    try:
+        process.wait()
+    except ending.Ended:
+        raise
+    except KeyboardInterrupt:  # the script got it too, and saves what it has
+        print("Interrupted: replaying what was recorded. Ctrl-C again ends the audit.", file=sys.stderr)
         try:
-            process.wait()
-        except KeyboardInterrupt:  # the script got it too, and saves what it has
-            print("Interrupted: replaying what was recorded. Ctrl-C again ends the audit.", file=sys.stderr)
-            try:
-                process.wait(10)
-            except (subprocess.TimeoutExpired, KeyboardInterrupt):
-                process.kill()
-                raise KeyboardInterrupt from None
+            process.wait(10)
+        except subprocess.TimeoutExpired:
+            raise KeyboardInterrupt from None
     index = folder / sampling.INDEX_NAME
     died = f"its process ended with status {process.returncode}; its last calls may be missing"
     saved = json.loads(index.read_text(encoding="utf-8")) if index.exists() else {}
     return {"sites": [], "calls": 0, "ended": "failed", "error": died} | saved
 
 
-def _replay(replayer: Replayer, sites: list[dict[str, Any]], folder: Path) -> list[CallRecord]:
+def _replay(
+    replayer: Replayer, sites: list[dict[str, Any]], folder: Path
+) -> tuple[list[CallRecord], KeyboardInterrupt | None]:
     calls, said = [], time.monotonic()
-    for number, site in enumerate(sites, 1):
-        if time.monotonic() > said + _PROGRESS_SECONDS:
-            print(f"Replaying {number} of {len(sites)}: {site['api']}", file=sys.stderr)
-            said = time.monotonic()
-        calls.append(replayer.replay(site, folder))
-    return calls
+    try:
+        for number, site in enumerate(sites, 1):
+            if time.monotonic() > said + _PROGRESS_SECONDS:
+                ending.say(f"replaying {number} of {len(sites)}: {site['api']}")
+                said = time.monotonic()
+            calls.append(replayer.replay(site, folder))
+    except KeyboardInterrupt as interruption:
+        unchecked = {"examples": [], "unchecked": "the audit was ended before its turn"}
+        return calls + [
+            replayer.replay(site | unchecked, folder) for site in sites[len(calls) :]
+        ], interruption
+    return calls, None

@@ -33,7 +33,7 @@ def transfer(
     # An empty tensor has no memory to share, and its null pointer is not valid DLPack everywhere.
     if isinstance(source, DLPackBackend) and isinstance(destination, DLPackBackend) and count:
         dense = source.dense(tensor, on_cpu=not device.is_gpu)
-        result = destination.from_dlpack(source.to_dlpack(dense, copy=not may_share))
+        result = destination.take_over(dense, source, copy=not may_share)
     else:
         dense = source.dense(tensor, on_cpu=True)
         result = destination.empty_on_cpu(shape, dtype)

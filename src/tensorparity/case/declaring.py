@@ -123,8 +123,8 @@ def _split(
     for name in names:
         if name not in keywords:
             raise ValueError(f"the input {name!r} is not described: add, say, {name}=tensor('n')")
-    options = Options(**{**defaults, **{k: v for k, v in keywords.items() if k not in names}})
-    _require("dtype", [options.dtypes] if isinstance(options.dtypes, str) else options.dtypes, DTYPES)
+    options = Options(**{**defaults, **{k: _checked(k, v) for k, v in keywords.items() if k not in names}})
+    _require("dtype", options.dtypes, DTYPES)
     _require("input class", options.classes, INPUT_CLASSES)
     _require("aspect", [options.aspect], ASPECTS)
     _require("need", filter(None, [options.needs]), NEEDS)
@@ -135,6 +135,17 @@ def _split(
     if not isinstance(options.tolerance, Tolerance):
         raise TypeError("tolerance= is one of EXACT, ROUNDED, SCALED, FLOORED, SPREAD and NORMALISED")
     return options, {name: keywords[name] for name in names}
+
+
+def _checked(name: str, value: Any) -> Any:
+    """One item stands for a list of one. Text is refused where it would only count as true."""
+    if name in ("dtypes", "classes"):
+        return (value,) if isinstance(value, str) else tuple(value)
+    if name in ("also", "invalid") and isinstance(value, Mapping):
+        return (value,)
+    if isinstance(getattr(Options, name), bool) and isinstance(value, str):
+        raise TypeError(f"{name}= is True or False, without quotes")
+    return value
 
 
 def _require(what: str, names: Iterable[str], valid: Sequence[str]) -> None:
@@ -172,8 +183,8 @@ def _declare(
         source=source,
         structures=(inputs, *({**inputs, **overrides} for overrides in options.also)),
         invalid=tuple({**inputs, **overrides} for overrides in options.invalid),
-        dtypes=(options.dtypes,) if isinstance(options.dtypes, str) else tuple(options.dtypes),
-        classes=(*options.classes, *(["zero_d"] if options.zero_d else [])),
+        dtypes=tuple(options.dtypes),
+        classes=_classes(options),
         reference=reference,
         result_dtype=options.dtype if isinstance(options.dtype, tuple) else (options.dtype,),
         tolerance=options.tolerance,
@@ -192,6 +203,12 @@ def _declare(
     )
     file.cases.append(case)
     return case
+
+
+def _classes(options: Options) -> tuple[str, ...]:
+    """In a case file of format 1, `wide` asks for the ends of the range too."""
+    implied = ["extreme"] * ("wide" in options.classes) + ["zero_d"] * options.zero_d
+    return tuple(dict.fromkeys([*options.classes, *implied]))
 
 
 def _gradient_tolerance(options: Options, inputs: Structure) -> Tolerance | None:

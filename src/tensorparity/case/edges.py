@@ -176,6 +176,7 @@ class _Lister:
             dtype = spec.dtype_under(self.dtype)
             special.append([value for value in edge_values(input_class, dtype) if spec.domain.admits(value)])
             everyday = [1.5, -2.0, 0.0] if is_inexact(dtype) else [3, -1] if dtype[0] == "i" else [3]
+            everyday += edge_values("wide", dtype) if input_class == "extreme" else []
             everyday = [v for v in everyday if spec.domain.admits(v) and dtype != "bool"]
             plain.append(everyday or list(ordinary_values(spec.domain, dtype)[:1]))
         rows = list(itertools.product(*special)) if 0 < len(special) <= 2 else []

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from tensorparity.case.specs import TensorSpec
-from tensorparity.case.values import Tensor, is_inexact
+from tensorparity.case.values import Array, Tensor, is_inexact
 
 INPUT_CLASSES = (
     "ordinary",
     "wide",
+    "extreme",
     "non_finite",
     "subnormal",
     "ties",
@@ -27,6 +28,8 @@ NEEDS = ("cpu", "cuda", "two cards")
 
 Structure = Mapping[str, Any]  # input name -> a TensorSpec, or a Python value that is passed as it is
 DtypeRule = str | Callable[[str], str] | None
+# (the inputs, the name that the gradient is for or None for the result, the result's weights) -> sizes
+Terms = Callable[[Mapping[str, Any], str | None, Array], Array | float]
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,11 @@ class Tolerance:
     conditioned: bool = False
     floor: float = 0.0
     amplified: bool = False  # the gradient divides by a spread, and inherits the result's conditioning
+    terms: Terms | None = None
+
+    def with_terms(self, terms: Terms) -> Tolerance:
+        """For a usual formula that subtracts rounded terms: each may be off by its own rounding."""
+        return replace(self, terms=terms)
 
 
 EXACT = Tolerance("exact", 0)

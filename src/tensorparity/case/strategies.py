@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from tensorparity.case.edges import can_index, fill_indices
 from tensorparity.case.model import Case, Sample, size_names, specs_of
-from tensorparity.case.pools import POOL_SIZE, VALUE_CLASSES, edge_values, ordinary_values
+from tensorparity.case.pools import DRAWN_CLASSES, POOL_SIZE, edge_values, ordinary_values
 from tensorparity.case.specs import TensorSpec
 from tensorparity.case.values import Tensor, is_inexact
 
@@ -48,7 +48,7 @@ PROFILES = {
 
 def drawn_samples(case: Case, dtype: str, profile: Profile, seed: int) -> list[Sample]:
     swept = profile.sweeps and dtype == case.dtypes[0]
-    counts = {"ordinary": profile.draws} | dict.fromkeys(VALUE_CLASSES, profile.edge_draws)
+    counts = {"ordinary": profile.draws} | dict.fromkeys(DRAWN_CLASSES, profile.edge_draws)
     samples = []
     for structure in case.structures if swept else case.structures[:1]:
         specs = tuple(specs_of(structure).items())

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from tensorparity.audit import summary
 from tensorparity.audit.session import audit
-from tensorparity.errors import InputError, write_output
-from tensorparity.folders import suite_root
+from tensorparity.errors import InputError
+from tensorparity.folders import require_room_in_cache, suite_root
+from tensorparity.outputs import AUDIT_JSON, PAGE, claim_output, write_output
 from tensorparity.report.templating import template
 from tensorparity.report.text import printable
 from tensorparity.suite import settings
@@ -34,14 +35,19 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     catalogue = Catalogue(suite_root(), (), settings.read_folders("--known", options.known, here))
     script = {name: getattr(options, name) for name in ("script", "code", "max_calls")}
     script["arguments"] = arguments[split + 1 :]
-    document = audit(
+    document, interruption = audit(
         script, catalogue, settings.read_oracle(options, here), targets, settings.read_limits(options)
     )
-    print(printable("\n".join(summary.as_text(document))))
-    if options.json:
-        write_output(options.json, json.dumps(document, indent=1) + "\n")
-    if options.html:
-        write_output(options.html, template("audit.html").render(document=document, summary=summary))
+    try:
+        if options.json:
+            write_output(options.json, f"{json.dumps(document, indent=1)}\n".encode())
+        if options.html:
+            page = template("audit.html").render(document=document, summary=summary)
+            write_output(options.html, page.encode(errors="replace"))
+    finally:  # the files and the text must not depend on each other's fate
+        print(printable("\n".join(summary.as_text(document))))
+    if interruption:
+        raise interruption
     return summary.exit_status(document)
 
 
@@ -52,6 +58,7 @@ def _check(options: argparse.Namespace) -> None:
         raise InputError(f"{options.script} is not a file")
     if options.max_calls is not None and options.max_calls < 1:
         raise InputError("--max-calls must be 1 or more")
-    for output in filter(None, (options.html, options.json)):
-        if output.is_dir() or (options.script and output.exists() and output.samefile(options.script)):
-            raise InputError(f"cannot write {output}: it is a folder, or the script itself")
+    for output, beginning in ((options.html, PAGE), (options.json, AUDIT_JSON)):
+        if output:
+            claim_output(output, beginning)
+    require_room_in_cache()

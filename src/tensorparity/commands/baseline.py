@@ -6,6 +6,7 @@ import argparse
 from pathlib import Path
 
 from tensorparity.errors import InputError
+from tensorparity.outputs import MATRIX, claim_output
 from tensorparity.report import tables
 from tensorparity.results.baseline import disagreements, require_baseline_quality
 from tensorparity.results.merge import merge
@@ -25,8 +26,11 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
         print(*lines, f"{len(lines)} cells disagree with {folder}", sep="\n")
         return 1 if lines else 0
     require_baseline_quality(run)
-    folder.mkdir(parents=True, exist_ok=True)
-    write_records(folder / f"{RESULTS_NAME}.gz", merge([run]))
-    tables.write_csv(tables.matrix(run), folder / "matrix.csv")
+    stored, matrix = folder / f"{RESULTS_NAME}.gz", folder / "matrix.csv"
+    if stored.exists():
+        Results(stored, check_items=False)  # refuses what is not a run of ours
+    claim_output(matrix, MATRIX)
+    write_records(stored, merge([run]))
+    tables.write_csv(tables.matrix(run), matrix)
     print(f"Baseline: {folder}")
     return 0

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from tensorparity.errors import write_output
+from tensorparity.outputs import PAGE, claim_output, write_output
 from tensorparity.report.templating import template
 from tensorparity.report.text import fenced, printable
 from tensorparity.results.diff import Diff, compare_runs
@@ -24,14 +24,15 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     parser.add_argument("--markdown", action="store_true", help="print a short form, for a job summary")
     options = parser.parse_args(arguments)
     diff = compare_runs(Results(options.old), Results(options.new))
+    if options.html:
+        claim_output(options.html, PAGE)
+        write_output(options.html, template("diff.html").render(diff=diff).encode(errors="replace"))
     lines = [printable(line) for line in (*diff.warnings, *diff.versions, *_changes(diff))]
     if options.markdown:
         cut = [f"... and {len(lines) - _SUMMARY_LINES} more lines"] * (len(lines) > _SUMMARY_LINES)
         print("## What changed", diff.totals, fenced("\n".join(lines[:_SUMMARY_LINES] + cut)), sep="\n\n")
     else:
         print(*lines, "", diff.totals, sep="\n")
-    if options.html:
-        write_output(options.html, template("diff.html").render(diff=diff))
     return 1 if diff.changes["broke"] else 0
 
 

@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 from tensorparity.report import publishing, terminal
+from tensorparity.report.text import printable
 from tensorparity.results.merge import merge
 from tensorparity.results.store import RESULTS_NAME, Results, write_records
 
@@ -20,13 +21,17 @@ def rebuild(parser: argparse.ArgumentParser, arguments: list[str]) -> Results:
     parser.add_argument("results", nargs="+", type=Path, help="report folders or results files")
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="DIR", help="where the site goes")
     options = parser.parse_args(arguments)
-    records = merge([Results(path) for path in options.results])
-    publishing.claim(options.output)
+    runs = [Results(path) for path in options.results]
+    records = merge(runs)
+    # A site may be built beside the results that it shows.
+    own = (options.output / RESULTS_NAME).resolve()
+    spared = [RESULTS_NAME] if [run.path.resolve() for run in runs] == [own] else []
+    publishing.claim(options.output, spared)
     with tempfile.TemporaryDirectory() as folder:
         write_records(Path(folder, RESULTS_NAME), records)
-        results = publishing.publish(Path(folder, RESULTS_NAME), options.output)
-    print(*terminal.summary(results), sep="\n")
+        results = publishing.publish(Path(folder, RESULTS_NAME), options.output, spared)
+    print(printable("\n".join(terminal.summary(results))))
     if not results.complete:
-        print(f"INCOMPLETE: {results.end['reason']}")
+        print(printable(f"INCOMPLETE: {results.end['reason']}"))
     print(f"Report: {options.output / 'index.html'}")
     return results

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from tensorparity.case.model import ROUNDED, Tolerance
 from tensorparity.case.values import Array, Tensor, is_differentiable, is_inexact, widen
 from tensorparity.judge.reference import BrokenCase, Expectation
 from tensorparity.judge.tolerance import coarser, error_bound, largest_share, outside
@@ -79,7 +80,9 @@ def value_bound(expectation: Expectation, path: str, dtype: str) -> Array:
     if not is_inexact(dtype):
         return _NO_BOUND
     room = expectation.sensitivity.get(path, 0.0) if tolerance.conditioned else 0.0
-    return error_bound(tolerance, dtype, np.abs(scale) + room)
+    return error_bound(tolerance, dtype, np.abs(scale) + room) + _cancellation(
+        expectation, tolerance, None, dtype
+    )
 
 
 def gradient_bound(expectation: Expectation, name: str, dtype: str) -> Array:
@@ -89,7 +92,19 @@ def gradient_bound(expectation: Expectation, name: str, dtype: str) -> Array:
     for path, room in expectation.sensitivity.items() if tolerance.amplified else ():
         ratio = room / (np.abs(expectation.leaves[path].array) + tolerance.floor)
         scale = np.maximum(scale, gradient.scale * np.max(ratio, initial=1.0, where=np.isfinite(ratio)))
-    return np.asarray(error_bound(tolerance, dtype, scale) + gradient.slack)
+    room = gradient.slack + _cancellation(expectation, tolerance, name, dtype)
+    return np.asarray(error_bound(tolerance, dtype, scale) + room)
+
+
+def _cancellation(expectation: Expectation, tolerance: Tolerance, wrt: str | None, dtype: str) -> Array:
+    """One rounding of each term that the usual formula subtracts."""
+    if tolerance.terms is None:
+        return _NO_BOUND
+    try:
+        sizes = tolerance.terms(expectation.values, wrt, expectation.first_weights)
+    except Exception as error:
+        raise BrokenCase(f"its tolerance raises {type(error).__name__}: {error}") from error
+    return error_bound(ROUNDED, dtype, np.asarray(sizes))
 
 
 def _failure(aspect: str, observation: Observation) -> Mismatch:

@@ -17,14 +17,14 @@ from tensorparity.case.model import ROUNDED, Case, Sample
 from tensorparity.case.values import DTYPES, Array, cast, element_type, is_inexact, limits, widen
 from tensorparity.errors import InputError
 from tensorparity.judge.compare import Mismatch
-from tensorparity.judge.gradients import unbroadcast
 from tensorparity.judge.reference import Expectation
+from tensorparity.judge.slopes import unbroadcast
 from tensorparity.judge.tolerance import coarser, error_bound, outside
 
 Formula = Callable[[dict[str, Any]], Any]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Effect:
     """One way in which a cause shows: where, on what condition, and with what symptom."""
 
@@ -33,6 +33,7 @@ class Effect:
     dtypes: tuple[str, ...]
     devices: tuple[str, ...]
     versions: SpecifierSet
+    facts: Mapping[str, Any]  # what the driver must have measured, such as flush_to_zero
     survives_rewrite: bool
     aspects: tuple[str, ...]
     when: Formula | None
@@ -49,6 +50,7 @@ class Witness:
     case: str
     dtype: str
     sample: Sample
+    effects: tuple[Effect, ...]  # those of the entry or the extension that gives it
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,10 +113,11 @@ class Explainer:
         dtype: str,
         lineage: set[str],
         device: str,
-        version: str,
+        facts: Mapping[str, Any],
         relatives: Sequence[Case] | None = None,
     ) -> None:
         """A user's call borrows the entries of `relatives`, and passes over formulas that do not fit it."""
+        self.facts = facts
         self.borrows = relatives is not None
         self.effects = [
             (difference, effect)
@@ -123,13 +126,14 @@ class Explainer:
             if lineage.intersection(effect.frameworks)
             and (not effect.devices or device in effect.devices)
             and any(effect.covers(one, dtype) for one in (case, *(relatives or ())))
-            and effect.versions.contains(version, prereleases=True)
+            and effect.versions.contains(facts["version"], prereleases=True)
+            and all(facts.get(name) == value for name, value in effect.facts.items())
         ]
 
     def corrupts(self, expectation: Expectation) -> bool:
         dangers = [effect for _, effect in self.effects if effect.corrupts]
         try:
-            names = _names(Mismatch("error", "error"), expectation) if dangers else {}
+            names = _names(Mismatch("error", "error"), expectation, self.facts) if dangers else {}
             return any(effect.when is None or np.any(effect.when(names)) for effect in dangers)
         except InputError:
             if self.borrows:
@@ -145,7 +149,7 @@ class Explainer:
         for difference, effect in self.effects:
             if mismatch.aspect not in effect.aspects or (rewritten and not effect.survives_rewrite):
                 continue
-            names = names or _names(mismatch, expectation)
+            names = names or _names(mismatch, expectation, self.facts)
             try:
                 explained = _explained(effect, mismatch, names)
             except (TypeError, ValueError) as error:
@@ -194,7 +198,7 @@ def _model_bound(mismatch: Mismatch, model: Array, dtype: str) -> Array:
     return np.asarray(np.fmax(mismatch.bound, 4 * error_bound(ROUNDED, dtype, np.abs(model))))
 
 
-def _names(mismatch: Mismatch, expectation: Expectation) -> dict[str, Any]:
+def _names(mismatch: Mismatch, expectation: Expectation, facts: Mapping[str, Any]) -> dict[str, Any]:
     """What a condition and a model can read: the inputs and the reference, never the framework's answer."""
     dtype, sample = expectation.reference.dtype, expectation.sample
     is_gradient = mismatch.aspect == "gradient"
@@ -203,6 +207,7 @@ def _names(mismatch: Mismatch, expectation: Expectation) -> dict[str, Any]:
     return {
         "case": expectation.case.spelling_of or expectation.case.id,
         "dtype": dtype,
+        "facts": facts,
         "eps": eps,
         "tiny": tiny,
         "largest": largest,
@@ -216,17 +221,12 @@ def _names(mismatch: Mismatch, expectation: Expectation) -> dict[str, Any]:
         "result": results[0] if results else None,
         "path": mismatch.path,
         "wrt": mismatch.path if is_gradient else None,
-        "cot": _first_weights(expectation) if is_gradient else None,
+        "cot": expectation.first_weights if is_gradient else None,
         "reference": functools.partial(_reference_with, mismatch, expectation),
         "cast": lambda values, to=dtype: widen(cast(values, to)),
         "unbroadcast": unbroadcast,
         **expectation.values,
     }
-
-
-def _first_weights(expectation: Expectation) -> Array:
-    first = next(leaf.array for leaf in expectation.leaves.values() if is_inexact(leaf.dtype))
-    return expectation.weights.ravel()[: first.size].reshape(first.shape)
 
 
 def _reference_with(mismatch: Mismatch, expectation: Expectation, /, **changes: Any) -> Any:

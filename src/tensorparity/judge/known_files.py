@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 import tomllib
 from collections.abc import Collection, Iterable, Mapping
@@ -22,18 +23,23 @@ from tensorparity.judge.known import Difference, Effect, Witness, dtype_formula,
 
 KNOWN_FORMAT = 1
 MAX_FILE_BYTES = 2**20
+_SHORTEST_SENTENCE_BYTES = 12  # for scripts that put no spaces between words
 KINDS = ("defect", "convention", "missing")
-_SCOPE = ("frameworks", "cases", "dtypes", "devices", "versions", "survives_rewrite")
+_SCOPE = ("frameworks", "cases", "dtypes", "devices", "versions", "facts", "survives_rewrite")
+_KINDS_OF_VALUE = {bool: "true or false", str: "text in quotes", dict: "a table, like { name = true }"}
 _SYMPTOMS = ("values", "holds", "dtype", "shape")
 _EFFECT = (*_SCOPE, "aspect", "when", *_SYMPTOMS, "message", "corrupts")
 _ENTRY = ("id", "kind", "summary", "no_rewrite", "upstream", "varies", "recorded_at", "witness", "also")
 
 
+def known_files(folder: Path) -> list[Path]:
+    return sorted(folder.glob("[!.]*.[tT][oO][mM][lL]"))
+
+
 def load_known(
     folders: Iterable[Path], cases: Mapping[str, Case], frameworks: Collection[str]
 ) -> list[Difference]:
-    paths = [path for folder in folders for path in sorted(folder.glob("[!.]*.[tT][oO][mM][lL]"))]
-    readers = [_FileReader(path, cases, frameworks) for path in paths]
+    readers = [_FileReader(path, cases, frameworks) for folder in folders for path in known_files(folder)]
     known: dict[str, Difference] = {}
     for entry in (entry for reader in readers for entry in reader.differences()):
         if (first := known.setdefault(entry.id, entry)) is not entry:
@@ -54,8 +60,10 @@ class _Table:
     start: int
 
     def location(self, key: str | None = None) -> str:
-        pattern = re.compile(rf"(^|[\s{{,.]){re.escape(key or '')}\s*[=\]]")
-        later = (n for n in range(self.start, len(self.lines)) if key and pattern.search(self.lines[n]))
+        if key is None:
+            return f"{self.path}:{self.start + 1}"
+        pattern = re.compile(rf"(^|[\s{{,.]){re.escape(key)}\s*[=\]]")
+        later = (n for n in range(self.start, len(self.lines)) if pattern.search(self.lines[n]))
         return f"{self.path}:{next(later, self.start) + 1}"
 
     def fail(self, key: str | None, problem: str) -> NoReturn:
@@ -71,7 +79,7 @@ class _Table:
         if value is None:
             self.fail(None, f"{key!r} is missing")
         if not isinstance(value, kind):
-            self.fail(key, f"{key!r} must be {'true or false' if kind is bool else 'text in quotes'}")
+            self.fail(key, f"{key!r} must be {_KINDS_OF_VALUE[kind]}")
         return value
 
     def names(self, key: str, valid: Collection[str] | None, default: Any = None) -> tuple[str, ...]:
@@ -87,19 +95,18 @@ class _Table:
         tables = [value] if isinstance(value, dict) else value
         if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
             self.fail(key, f"{key!r} must be a list of tables")
-        header = re.compile(rf"\s*\[\[\s*(\w+\.)?{key}\s*\]\]")
+        if not tables:
+            return []
+        header, inline = re.compile(rf"\s*\[\[\s*(\w+\.)?{key}\s*\]\]"), re.compile(rf"\s*{key}\s*=")
+        later = range(self.start, len(self.lines))
         first = next(
-            (
-                n
-                for n in range(self.start, len(self.lines))
-                if re.match(rf"\s*{key}\s*=", self.lines[n]) or header.match(self.lines[n])
-            ),
-            self.start,
+            (n for n in later if inline.match(self.lines[n]) or header.match(self.lines[n])), self.start
         )
-        is_inline = not header.match(self.lines[first])
-        starts = [n for n in range(first, len(self.lines)) if not is_inline and header.match(self.lines[n])]
-        starts += [first] * len(tables)
-        return [_Table(table, self.path, self.lines, starts[i]) for i, table in enumerate(tables)]
+        headers = (n for n in range(first, len(self.lines)) if header.match(self.lines[n]))
+        starts = itertools.chain(headers if header.match(self.lines[first]) else (), itertools.repeat(first))
+        return [
+            _Table(table, self.path, self.lines, start) for table, start in zip(tables, starts, strict=False)
+        ]
 
 
 class _FileReader:
@@ -136,7 +143,7 @@ class _FileReader:
         entry_id, summary = table.get("id", str), " ".join(table.get("summary", str).split())
         if not re.fullmatch(r"\w[\w.-]*", entry_id):
             table.fail("id", f"the id {entry_id!r} may hold only letters, digits, '-', '_' and '.'")
-        if len(summary.split()) < 3:
+        if len(summary.split()) < 3 and len(summary.encode()) < _SHORTEST_SENTENCE_BYTES:
             table.fail("summary", f"{entry_id} needs a summary: one sentence that tells a porter the cause")
         upstream = table.get("upstream", str, "")
         if upstream and not upstream.startswith(("https://", "http://")):
@@ -189,6 +196,7 @@ class _FileReader:
             dtypes=table.names("dtypes", DTYPES, ()),
             devices=table.names("devices", ("cpu", "cuda"), ()),
             versions=versions,
+            facts=table.get("facts", dict, {}),
             survives_rewrite=table.get("survives_rewrite", bool, False),
             aspects=table.names("aspect", ASPECTS),
             when=formulas.pop("when", None),
@@ -219,7 +227,7 @@ class _FileReader:
                 inputs[name] = _input(table.data[name], inputs[name], input_class == "non_contiguous")
             except (KeyError, TypeError, ValueError, OverflowError) as error:
                 table.fail(name, f"cannot read the witness's {name}: {type(error).__name__}: {error}")
-        return Witness(case.id, dtype, Sample(input_class, inputs, entry_id))
+        return Witness(case.id, dtype, Sample(input_class, inputs, entry_id), tuple(effects))
 
 
 def _input(value: Any, like: Any, strided: bool) -> Any:

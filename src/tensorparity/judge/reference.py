@@ -126,15 +126,9 @@ class Expectation:
                 leaf = self.leaves.get(path)
                 if leaf and is_inexact(leaf.dtype) and wide.array.shape == leaf.array.shape:
                     self.leaves[path] = replace(leaf, array=widen(wide.array))
-        elif not self.case.elementwise and any(map(self._overflows, observation.leaves.items())):
-            return  # then PyTorch's gradient is of its own overflow, and settles nothing
         for name, leaf in (observation.gradient.leaves if observation.gradient else {}).items():
             if is_differentiable(leaf.dtype):
                 self._pytorch_gradients[name] = leaf.array
-
-    def _overflows(self, answer: tuple[str, Tensor]) -> bool:
-        own, (path, leaf) = self._float_leaves, answer
-        return path in own and bool(np.isfinite(own[path].array).all() and np.isinf(leaf.array).any())
 
     def _choose_gradient_inputs(self) -> None:
         specs = specs_of(self.case.structures[0])
@@ -183,6 +177,12 @@ class Expectation:
     def weights(self) -> Array:
         results = enumerate(self._float_leaves.values())
         return self._joined([cotangent(leaf.array.shape, position) for position, leaf in results])
+
+    @property
+    def first_weights(self) -> Array:
+        """Those of the first float result, in its shape."""
+        first = next(leaf.array for leaf in self.leaves.values() if is_inexact(leaf.dtype))
+        return cotangent(first.shape, 0)
 
     def evaluate(self, batch: Sequence[Mapping[str, Any]]) -> list[dict[str, Array]]:
         """The reference's results on other values; none where it refuses them."""

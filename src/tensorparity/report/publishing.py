@@ -1,43 +1,40 @@
-"""Puts a run's files into the report folder without ever leaving half a report there."""
+"""Puts a run's files into the report folder. It replaces only our own files, and only by a whole report."""
 
 from __future__ import annotations
 
 import shutil
 import tempfile
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from filelock import FileLock
 
 from tensorparity.errors import InputError
+from tensorparity.report.ownership import FILES, FOLDERS, MARK, PREVIOUS, Manifest, files_in
 from tensorparity.results.store import RESULTS_NAME, Results
 
-PREVIOUS = "previous"
-SITE_OUTPUTS = ("index.html", "causes.html", "matrix.html", "devices.html", "api", "assets")
-_OUTPUTS = (RESULTS_NAME, "matrix.csv", "findings.csv", "repro", *SITE_OUTPUTS)
-_MARK = ".tensorparity"  # says that the outputs here are ours to replace; also the lock
 
-
-def claim(folder: Path) -> None:
-    """Make sure, before any work is done, that a report can go here and would replace nothing else."""
+def claim(folder: Path, spared: Collection[str] = ()) -> None:
+    """Make sure, before any work is done, that a report can go here. `spared` names files that it leaves."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        foreign = [name for name in (*_OUTPUTS, PREVIOUS) if (folder / name).exists()]
-        if foreign and not (folder / _MARK).exists() and not _holds_results(folder):
-            raise InputError(
-                f"{folder} holds {foreign[0]}, which is not from a report of ours; choose another folder"
-            )
-        (folder / _MARK).mkdir(exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
+        if (folder / MARK).is_dir():
+            with FileLock(folder / MARK / "lock"):
+                _check_early(folder, spared)
+        else:
+            _check_early(folder, spared)
     except OSError as error:
         raise InputError(f"cannot write a report to {folder}: {error.strerror}") from None
 
 
-def publish(results_file: Path, folder: Path) -> Results:
+def publish(results_file: Path, folder: Path, spared: Collection[str] = ()) -> Results:
     """Build the report from a copy of `results_file`. The last complete one moves to `previous/`."""
     # pandas takes half a second to import, which no xdist worker should pay.
     from tensorparity.report import repro, site, tables
 
-    with tempfile.TemporaryDirectory(dir=folder / _MARK) as temporary:
+    (folder / MARK).mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder / MARK) as temporary:
         new = Path(temporary)
         shutil.copyfile(results_file, new / RESULTS_NAME)
         results = Results(new)
@@ -46,35 +43,56 @@ def publish(results_file: Path, folder: Path) -> Results:
         tables.write_csv(tables.findings(results), new / "findings.csv")
         repro.write_repros(results, new)
         site.write_site(results, matrix, new)
-        with FileLock(folder / _MARK / "lock"):
-            if _is_complete(folder):
-                shutil.rmtree(folder / PREVIOUS, ignore_errors=True)
-                _move_outputs(folder, folder / PREVIOUS)
-            else:
-                _move_outputs(folder, new / "discarded")
-            _move_outputs(new, folder)
+        with FileLock(folder / MARK / "lock"):
+            _replace(folder, new, spared)
     results.path = folder / RESULTS_NAME
     return results
 
 
-def _move_outputs(source: Path, destination: Path) -> None:
-    destination.mkdir(exist_ok=True)
-    for name in _OUTPUTS:
-        if (source / name).exists():
-            (source / name).rename(destination / name)
+def _check_early(folder: Path, spared: Collection[str]) -> None:
+    """The names of pages and scripts are not known yet, so only those that we have used before count."""
+    manifest = Manifest(folder)
+    for report in (folder, folder / PREVIOUS):
+        ours, others = manifest.sort(report)
+        in_the_way = [name for name in others if not ours or name in FILES or manifest.mentions(name)]
+        _refuse(report, (name for name in in_the_way if report != folder or name not in spared))
+    if (folder / PREVIOUS).is_symlink() or (folder / PREVIOUS).is_file():
+        _refuse(folder, [PREVIOUS])
 
 
-def _holds_results(folder: Path) -> bool:
-    try:
-        Results(folder)
-    except InputError:
-        return False
-    return True
+def _replace(folder: Path, new: Path, spared: Collection[str]) -> None:
+    manifest, previous = Manifest(folder), folder / PREVIOUS
+    incoming = {name: checksum for name, checksum in files_in(new).items() if name not in spared}
+    (current, beside), (older, beside_older) = manifest.sort(folder), manifest.sort(previous)
+    for name in spared:
+        current.pop(name, None)
+    rotates = RESULTS_NAME in current and _is_complete(folder)
+    _refuse(folder, (name for name in beside if name in incoming or name in FOLDERS))
+    _refuse(previous, (name for name in beside_older if rotates and (name in current or name in FOLDERS)))
+    manifest.save(older, current, incoming)  # first, so that an end at any moment leaves every file provable
+    for path in [previous / name for name in older] if rotates else [folder / name for name in current]:
+        path.unlink()
+    _move(current if rotates else (), folder, previous)
+    _move(incoming, new, folder)
+    manifest.save(current if rotates else older, incoming)
+
+
+def _refuse(report: Path, names: Iterable[str]) -> None:
+    for name in names:
+        raise InputError(
+            f"{report / name} is not from a report of ours, or has been changed; move it, or write elsewhere"
+        )
+
+
+def _move(names: Iterable[str], source: Path, destination: Path) -> None:
+    for name in names:
+        (destination / name).parent.mkdir(parents=True, exist_ok=True)
+        (source / name).rename(destination / name)
 
 
 def _is_complete(folder: Path) -> bool:
     """A file that we cannot read, one of a newer format say, is kept as if it were complete."""
     try:
-        return (folder / RESULTS_NAME).exists() and Results(folder).complete
+        return Results(folder, check_items=False).complete
     except InputError:
         return True

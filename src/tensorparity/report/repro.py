@@ -10,6 +10,7 @@ from typing import Any
 
 from tensorparity.case.source import extract
 from tensorparity.report.file_names import REPRO_FOLDER, repro_path
+from tensorparity.report.text import printable
 from tensorparity.results.record import CaseRecord, Cell, Finding
 from tensorparity.results.store import Results
 
@@ -22,7 +23,7 @@ def write_repros(results: Results, folder: Path) -> None:
         for cell in item["cells"]:
             for number, finding in enumerate(cell["findings"]):
                 text = _script(results, results.cases[item["case"]], cell, finding)
-                (folder / repro_path(item, cell, number)).write_text(text, encoding="utf-8")
+                (folder / repro_path(item, cell, number)).write_text(text, encoding="utf-8", errors="replace")
 
 
 def _script(results: Results, case: CaseRecord, cell: Cell, finding: Finding) -> str:
@@ -31,16 +32,19 @@ def _script(results: Results, case: CaseRecord, cell: Cell, finding: Finding) ->
     needs = dict.fromkeys([target["framework"], case["guest"] or target["framework"]])
     needs |= dict.fromkeys(re.findall(r"tensorparity\.bridge", case["program"]))
     about = [
+        # Python reads "coding: x" in the first two lines as the file's encoding, so those are ours.
+        f"Needs only {', '.join(needs)} and NumPy.",
+        "Exits 1 while the difference exists, 0 once it is gone, and 3 if it cannot run.",
         f"{case['api']} on {target['name']} {target['version']}: {finding['message']}",
         f"{known['id']}: {known['summary']}" if known else "No known difference explains this.",
-        f"Needs only {', '.join(needs)} and NumPy. Exits 1 while the difference exists.",
     ]
     dies = test["dies"]
     inputs = "".join(f"    {name!r}: {_argument(value)},\n" for name, value in finding["arguments"].items())
     guest = test["guest"]
     parts = [
-        "\n".join(f"# {line}" for text in about for line in text.replace("\0", "").splitlines()),
-        "import os\nfrom math import inf, nan",
+        "\n".join(f"# {line}" for text in about for line in printable(text).splitlines()),
+        "import os\nimport sys\nfrom math import inf, nan",
+        "sys.excepthook = lambda *error: (sys.__excepthook__(*error), sys.stdout.flush(), os._exit(3))",
         (finding["program"]["source"] if finding["program"] else case["program"]).strip(),
         f"INPUTS = {{\n{inputs}}}\nEXPECTED = {finding['expected']!r}",
         "# The rest builds the inputs, runs the case and checks its result.\n"

@@ -100,5 +100,7 @@ def run_in_a_child(script: str) -> None:
             status = subprocess.run([sys.executable, script, "--child"], timeout=600, check=False).returncode
         except subprocess.TimeoutExpired:
             status = 124
+        if status == 3:  # it could not run
+            sys.exit(status)
         print(f"DIFFERS: the process ended with status {status}" if status else "same")
         sys.exit(1 if status else 0)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from tensorparity.outputs import write_output
 from tensorparity.report.file_names import repro_path
 from tensorparity.results.record import CaseRecord, Cell, ItemRecord
 from tensorparity.results.store import Results
@@ -65,7 +66,8 @@ def load_results(path: str | os.PathLike[str]) -> pd.DataFrame:
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
-    table.map(_as_text).to_csv(path, index=False, lineterminator="\n")
+    text = table.map(_as_text).to_csv(index=False, lineterminator="\n")
+    write_output(path, text.encode(errors="replace"))
 
 
 def _key(case: CaseRecord, item: ItemRecord, cell: Cell) -> tuple[str, str, str, str]:

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from tensorparity.results.record import AGREEING, OUTCOMES, Finding
+from tensorparity.results.record import AGREEING, OUTCOMES, Finding, TargetRecord
 from tensorparity.results.store import Results
+
+NO_GUEST = "in the same interpreter"
 
 
 def describe_finding(target: str, finding: Finding) -> str:
@@ -21,10 +23,20 @@ def describe_finding(target: str, finding: Finding) -> str:
     )
 
 
+def platform_caveat(target: TargetRecord) -> str:
+    if target["facts"].get("confirmed", True):
+        return ""
+    return (
+        f"The known differences have not been confirmed on this platform ({target['facts']['platform']}), "
+        "so the cause may lie in it."
+    )
+
+
 def summary(results: Results) -> Iterator[str]:
     """A line for each target, counting cells: one case on one dtype."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     apis: dict[str, set[str]] = defaultdict(set)
+    round_trips_left_out: dict[str, Counter[str]] = defaultdict(Counter)
     for item in results.items():
         for cell in item["cells"]:
             count = counts[cell["target"]]
@@ -32,6 +44,8 @@ def summary(results: Results) -> Iterator[str]:
             count["mended"] += cell["as_written"] not in AGREEING and cell["rewritten"] in AGREEING
             count["new"] += sum(not finding["known"] for finding in cell["findings"])
             count["stale"] += len(cell["stale"])
+            if NO_GUEST in cell["reason"]:
+                round_trips_left_out[cell["target"]][cell["reason"]] += 1
             api = results.counted_as[results.cases[item["case"]]["api"]]
             if cell["as_written"] != "not_run" and not api.startswith("tensorparity."):
                 apis[cell["target"]].add(api)
@@ -48,4 +62,7 @@ def summary(results: Results) -> Iterator[str]:
         if count["new"] or count["stale"]:
             drift = "" if target["pinned"] else " (drift: this version is not the pinned one)"
             line += f"; {count['new']} NEW, {count['stale']} STALE{drift}"
+            line += f". {caveat}" if (caveat := platform_caveat(target)) else ""
         yield line
+        for reason, cells in round_trips_left_out[name].items():
+            yield f"{name}: {cells} round trips did not run: {reason}"

@@ -46,9 +46,11 @@ def compare_runs(old: Results, new: Results) -> Diff:
     varying = {name for name, known in (old.known | new.known).items() if known["varies"]}
     changes: dict[str, list[Change]] = {kind: [] for kind in KINDS}
     unchanged = 0
+    other_inputs = (old.run["profile"], old.run["seed"]) != (new.run["profile"], new.run["seed"])
     for key in sorted(ran[0] | ran[1]):
         then, now = (cells.get(key) or not_run_cell(key[2], "not in this run") for cells in (before, after))
-        if found := _classify(then, now, varying):
+        by_chance = other_inputs and _version(old, key[2]) == _version(new, key[2])
+        if found := _classify(then, now, varying, by_chance):
             changes[found[0]].append(Change(*key, then, now, found[1]))
         else:
             unchanged += 1
@@ -60,7 +62,7 @@ def compare_runs(old: Results, new: Results) -> Diff:
     warnings = [
         f"The {age} run is incomplete: {r.end['reason']}" for age, r in runs.items() if not r.complete
     ]
-    if (old.run["profile"], old.run["seed"]) != (new.run["profile"], new.run["seed"]):
+    if other_inputs:
         warnings.append("The runs drew different inputs, so a rare difference may show in one of them alone.")
     return Diff(versions, warnings, changes, unchanged)
 
@@ -69,7 +71,8 @@ def _version(results: Results, target: str) -> str:
     return (results.targets[target]["version"] if target in results.targets else "") or "not run"
 
 
-def _classify(then: Cell, now: Cell, varying: set[str]) -> tuple[str, str] | None:
+def _classify(then: Cell, now: Cell, varying: set[str], by_chance: bool) -> tuple[str, str] | None:
+    """`by_chance`: one version of a framework met different inputs."""
     if now["as_written"] == "not_run":
         return "left untested", now["reason"]
     if then["as_written"] == "not_run":
@@ -80,6 +83,9 @@ def _classify(then: Cell, now: Cell, varying: set[str]) -> tuple[str, str] | Non
     ]
     if (gained or lost) and all(finding["known"] in varying for finding in gained + lost):
         return ("changed", "depends on the machine") if any(rises) else None
+    none_is_new = all(finding["known"] for finding in now["findings"])
+    if by_chance and none_is_new and then["rewrites"] == now["rewrites"] and any(rises):
+        return "changed", f"drawn in one run only: {_detail(gained + lost or now['findings'])}"
     # Where a call used to raise, its known flaws on edge input come to light; that breaks nothing.
     came_to_light = then["as_written"] not in (*AGREEING, "differs") and all(f["known"] for f in gained)
     unexplained = [finding for finding in gained if not finding["known"]]

@@ -10,6 +10,7 @@ RESULTS_FORMAT = 1
 # Worst first: a silent wrong number is worse than a crash, and a crash is worse than a clean error.
 OUTCOMES = ("differs", "crashes", "timeout", "raises", "missing", "same", "baseline", "not_run")
 AGREEING = ("same", "baseline")
+INTERMITTENT = "; it did not repeat in a fresh worker"  # ends the message of such a finding
 SYMBOLS = dict(zip(OUTCOMES, "≠✖⧖!∅✓=·", strict=True))
 
 

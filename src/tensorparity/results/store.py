@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from tensorparity.errors import InputError, require_format, require_small
+from tensorparity.outputs import write_output
 from tensorparity.results import record as records
 from tensorparity.results.record import (
     RESULTS_FORMAT,
@@ -47,7 +48,7 @@ def to_line(record: Mapping[str, Any]) -> str:
 
 def write_records(path: Path, lines: Iterable[Mapping[str, Any]]) -> None:
     data = "".join(map(to_line, lines)).encode()
-    path.write_bytes(gzip.compress(data, mtime=0) if path.suffix == ".gz" else data)
+    write_output(path, gzip.compress(data, mtime=0) if path.suffix == ".gz" else data)
 
 
 _ITEM_START = re.compile(rb'\{"type":"item","case":"([\w.-]+)",')

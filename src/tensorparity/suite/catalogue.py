@@ -12,7 +12,7 @@ from tensorparity.case.loading import load_cases
 from tensorparity.case.model import Case
 from tensorparity.errors import InputError, unknown
 from tensorparity.judge.known import Difference, Witness
-from tensorparity.judge.known_files import load_known
+from tensorparity.judge.known_files import known_files, load_known
 from tensorparity.suite.settings import Settings
 
 
@@ -21,6 +21,9 @@ class Catalogue:
         self, root: Path, case_folders: Sequence[Path] = (), known_folders: Sequence[Path] = ()
     ) -> None:
         self.cases = load_cases(dict.fromkeys([(root / "cases").resolve(), *case_folders]))
+        for folder in known_folders:
+            if not known_files(folder):
+                raise InputError(f"--known: {folder} holds no .toml file; folders within it are not read")
         # Every adapter's witnesses run on every target, so a cell does not depend on the other targets.
         shipped = [adapter_folder(name) / "known" for name in frameworks()]
         folders = dict.fromkeys([*filter(Path.is_dir, shipped), *known_folders])

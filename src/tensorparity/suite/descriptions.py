@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import contextlib
 import datetime
 import json
-import platform
 from collections.abc import Mapping
 from importlib import metadata
-from pathlib import Path
 
 from tensorparity.adapters import rewriting
 from tensorparity.adapters.targets import Target, driver_source
@@ -23,6 +20,7 @@ from tensorparity.results.record import (
     SignatureRecord,
     TargetRecord,
 )
+from tensorparity.suite.platforms import cpu_name, platform_of
 from tensorparity.suite.settings import Settings
 from tensorparity.suite.workers import Workers
 from tensorparity.worker.protocol import Program
@@ -56,6 +54,9 @@ def of_target(target: Target, workers: Workers) -> TargetRecord:
     except Unavailable as error:
         facts, unavailable = {}, str(error)
     version = str(facts.pop("version", ""))
+    if facts and target.adapter.confirmed:
+        facts["platform"] = platform_of(facts)
+        facts["confirmed"] = facts["platform"] in target.adapter.confirmed
     return {
         "type": "target",
         "name": target.name,
@@ -63,7 +64,7 @@ def of_target(target: Target, workers: Workers) -> TargetRecord:
         "device": target.device,
         "version": version,
         "pinned": target.adapter.pinned in (None, version.partition("+")[0]),
-        "cpu": _cpu_name(),
+        "cpu": cpu_name(),
         "facts": facts,
         "unavailable": unavailable,
         "environment": dict(target.adapter.environment(target.device)),
@@ -98,7 +99,7 @@ def of_known(known: Difference) -> KnownRecord:
         "summary": known.summary,
         "no_rewrite": known.no_rewrite,
         "upstream": known.upstream,
-        "varies": known.varies,
+        "varies": known.varies or any(effect.facts for effect in known.effects),
         "recorded_at": known.recorded_at,
     }
 
@@ -122,11 +123,3 @@ def of_signature(target: Target, api: str, workers: Workers) -> SignatureRecord:
         "parameters": parameters or [],
         "published": parameters is not None,
     }
-
-
-def _cpu_name() -> str:
-    with contextlib.suppress(OSError):
-        for line in Path("/proc/cpuinfo").read_text().splitlines():
-            if line.startswith("model name"):
-                return line.partition(":")[2].strip()
-    return platform.processor() or platform.machine()

@@ -14,7 +14,7 @@ from tensorparity.case.literals import numbers, show, show_inputs, to_literal
 from tensorparity.case.values import Tensor, cast, is_inexact
 from tensorparity.judge.compare import Mismatch, describe_structure
 from tensorparity.judge.reference import Expectation
-from tensorparity.results.record import Finding, worst
+from tensorparity.results.record import INTERMITTENT, Finding, worst
 from tensorparity.suite.trial import Cause, Example, Trial
 from tensorparity.worker.protocol import Observation
 
@@ -86,7 +86,7 @@ def to_finding(sighting: Sighting, trial: Trial, others: Mapping[str, Example]) 
         "rewritten": worst(sighting.outcomes["rewritten"]) if sighting.outcomes["rewritten"] else "",
         "known": sighting.cause.known.id if sighting.cause.known else "",
         "witness_only": sighting.witness_only,
-        "message": _message(sighting.cause, expectation),
+        "message": _message(sighting.cause, expectation) + ("" if sighting.example.repeats else INTERMITTENT),
         "shown": shown,
         "arguments": {name: to_literal(value) for name, value in expectation.sample.inputs.items()},
         "expected": _expected(expectation, mismatch),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import re
 import shlex
 import time
 import traceback
@@ -18,7 +19,7 @@ from tensorparity.case.model import Case
 from tensorparity.errors import InputError
 from tensorparity.judge.oracle import Oracle
 from tensorparity.judge.reference import BrokenCase, Reference
-from tensorparity.report.terminal import describe_finding
+from tensorparity.report.terminal import NO_GUEST, describe_finding, platform_caveat
 from tensorparity.results.record import Cell, ItemRecord, TargetRecord, identity, not_run_cell
 from tensorparity.suite import descriptions
 from tensorparity.suite.catalogue import Catalogue
@@ -33,6 +34,11 @@ _NEEDS = {
     "cuda": "needs a GPU: run it on a CUDA target",
     "two cards": "needs two GPUs",
 }
+
+
+def item_keyword(case: Case, dtype: str) -> str:
+    """What selects one item with -k, whose expressions cannot hold every character."""
+    return "[" + re.sub(r"[^\w:+./-]", "_", f"{case.id}-{dtype}") + "]"
 
 
 @dataclass(frozen=True)
@@ -87,7 +93,7 @@ class Harness:
                 worker = self.workers.get(target, case.guest)
                 trials.append(Trial(case, dtype, target, worker, self.catalogue.known))
             except Unavailable as error:
-                reasons[target.name] = f"needs {case.guest} in the same interpreter: {error}"
+                reasons[target.name] = f"needs {case.guest} {NO_GUEST}: {error}"
         cells: dict[str, Cell] = {}
         pairs, errors, reason = [], [], ""
         try:
@@ -151,16 +157,18 @@ class Harness:
         for cell in item["cells"]:
             if not self._targets[cell["target"]]["pinned"] and not self.settings.strict:
                 continue
-            problems += [describe_finding(cell["target"], f) for f in cell["findings"] if not f["known"]]
-            problems += [
+            found = [describe_finding(cell["target"], f) for f in cell["findings"] if not f["known"]]
+            found += [
                 f"STALE on {cell['target']}: the witness of {name} ({self._known[name].location}) "
                 "no longer shows it"
                 for name in cell["stale"]
             ]
+            caveat = platform_caveat(self._targets[cell["target"]])
+            problems += [f"{text}\n  {caveat}" if caveat else text for text in found]
         if not problems:
             return ""
         targets = ",".join(self._targets)
-        rerun = ["tensorparity", "run", "-k", f"[{case.id}-{item['dtype']}]", f"--targets={targets}"]
+        rerun = ["tensorparity", "run", "-k", item_keyword(case, item["dtype"]), f"--targets={targets}"]
         return "\n\n".join(
             [case.text, *problems, f"Rerun: {shlex.join([*rerun, *self.settings.rerun_options])}"]
         )

@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Generator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import pytest
 
+from tensorparity import ending
 from tensorparity.case.model import Case
+from tensorparity.errors import InputError
+from tensorparity.folders import require_room_in_cache
+from tensorparity.report.text import printable
 from tensorparity.suite.catalogue import Catalogue
-from tensorparity.suite.harness import Harness
+from tensorparity.suite.guarded_output import GuardedOutput
+from tensorparity.suite.harness import Harness, item_keyword
 from tensorparity.suite.recorder import Recorder, to_message
 from tensorparity.suite.settings import Settings
 from tensorparity.suite.workers import first_start_notice
@@ -38,9 +44,14 @@ class Running:
                 ("case", "dtype"), items, ids=[f"{case.id}-{dtype}" for case, dtype in items]
             )
 
+    @pytest.hookimpl(tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        """A group with no case in this shard is not a skipped test."""
+        # A group with no case in this shard is not a skipped test.
         items[:] = [item for item in items if f"{_ITEM_ID}NOTSET" not in item.nodeid]
+        for item in items:  # pytest escapes what is not ASCII in an id, and -k would not find it
+            if _ITEM_ID in item.nodeid and isinstance(item, pytest.Function):
+                case, dtype = (item.callspec.params[name] for name in ("case", "dtype"))
+                item.extra_keyword_matches.add(item_keyword(cast(Case, case), str(dtype)))
 
     @pytest.fixture
     def parity(self, request: pytest.FixtureRequest) -> Callable[[Case, str], None]:
@@ -48,9 +59,9 @@ class Running:
             checked = self.harness.check(case, dtype)
             request.node.stash[_MESSAGE] = to_message(checked)
             if checked.failure:
-                pytest.fail(checked.failure, pytrace=False)
+                pytest.fail(printable(checked.failure), pytrace=False)
             if checked.skipped:
-                pytest.skip(checked.skipped)
+                pytest.skip(printable(checked.skipped))
 
         return check
 
@@ -77,19 +88,30 @@ class Recording:
 
     def __init__(self, config: pytest.Config, settings: Settings, selection: str) -> None:
         self.config, self.settings = config, settings
+        require_room_in_cache()
         self.recorder = Recorder(settings, selection)
         self.lines: list[str] = []
         self.problems: list[str] = []
+        self.trouble: tuple[str, int] | None = None  # of the machine: one line, and the exit status
+        exit_stack = contextlib.ExitStack()
+        exit_stack.enter_context(ending.signals_unwind())
+        config.add_cleanup(exit_stack.close)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
         node.workerinput["tensorparity_seed"] = self.settings.seed
 
-    @pytest.hookimpl(trylast=True)
-    def pytest_sessionstart(self) -> None:
-        if terminal := self.config.pluginmanager.get_plugin("terminalreporter"):
-            for notice in filter(None, map(first_start_notice, self.settings.targets)):
-                terminal.write_line(notice, yellow=True)
+    @pytest.hookimpl(wrapper=True)
+    def pytest_sessionstart(self) -> Generator[None, Any, Any]:
+        terminal = self.config.pluginmanager.get_plugin("terminalreporter")
+        if terminal:
+            terminal._tw._file = GuardedOutput(terminal._tw._file, self._note_trouble)
+        outcome = yield
+        for target in self.settings.targets if terminal else ():
+            lacking = target.lacks()
+            if notice := f"{target.name} will not run: {lacking}" if lacking else first_start_notice(target):
+                terminal.write_line(printable(notice), yellow=True)
+        return outcome
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self.pytest_xdist_node_collection_finished([item.nodeid for item in session.items])
@@ -101,18 +123,41 @@ class Recording:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if message := vars(report).pop("tensorparity", None):  # pytest keeps every report until the end
-            self.recorder.take(message)
+            try:
+                if self.recorder.take(message)["errors"]:
+                    require_room_in_cache()
+            except (OSError, InputError) as error:
+                self._note_trouble(error)
+            if self.trouble:
+                pytest.exit("the run cannot go on", pytest.ExitCode.INTERRUPTED)
+
+    def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        if isinstance(excinfo.value, ending.Ended):
+            self._note_trouble(excinfo.value)
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
-        self.lines, self.problems = self.recorder.finish(exitstatus == pytest.ExitCode.INTERRUPTED)
-        if self.problems and exitstatus == pytest.ExitCode.OK:
+        try:
+            self.lines, self.problems = self.recorder.finish(exitstatus == pytest.ExitCode.INTERRUPTED)
+        except (OSError, InputError, KeyboardInterrupt) as error:
+            self._note_trouble(error)
+            line, status = self.trouble or ("", 0)
+            self.trouble = f"{line}; the finished results are in {self.recorder.journal_path}", status
+        if self.trouble:
+            session.exitstatus = self.trouble[1]
+        elif self.problems and exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
     def pytest_unconfigure(self) -> None:
         """After pytest's own last line, so that a long list of failures cannot push it out of sight."""
         if terminal := self.config.pluginmanager.get_plugin("terminalreporter"):
             for problem in self.problems:
-                terminal.write_line(f"FAILED: {problem}", red=True, bold=True)
+                terminal.write_line(printable(f"FAILED: {problem}"), red=True, bold=True)
             for line in self.lines:
-                terminal.write_line(line)
+                terminal.write_line(printable(line))
+            terminal.flush()
+        if self.trouble:
+            ending.say(printable(self.trouble[0]))
+
+    def _note_trouble(self, error: OSError | InputError | KeyboardInterrupt) -> None:
+        self.trouble = self.trouble or ending.describe(error)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import itertools
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ from collections.abc import Sequence
 from tensorparity.case.edges import listed_samples
 from tensorparity.case.model import INPUT_CLASSES, Sample
 from tensorparity.case.strategies import drawn_samples
-from tensorparity.judge.known import Difference
+from tensorparity.judge.known import Difference, Witness
 from tensorparity.judge.pairwise import agree
 from tensorparity.judge.reference import BrokenCase, Reference
 from tensorparity.judge.shrinking import one_element, shrink
@@ -81,20 +82,17 @@ class Item:
         return pairs
 
     def _confirmed(self, trial: Trial) -> list[Example]:
-        """A new difference counts only if a fresh worker shows it too."""
+        """A new error or death counts only if a fresh worker shows it too."""
         examples = trial.run(self.expectations)
         if not self.settings.shrink or not any(example.has_new for example in examples):
             return examples
         trial.worker.stop()
         again = trial.run(self.expectations)
-        for first, second in zip(examples, again, strict=True):
-            for run, judgement in first.runs.items():
-                repeated = second.runs.get(run)
-                wrong = any(c.known is None and c.mismatch.outcome == "differs" for c in judgement.causes)
-                # A death can come from outside. A wrong answer that comes and goes must not pass as right.
-                if wrong and repeated and not repeated.has_new:
-                    repeated.causes, repeated.is_fault = [], True
-                    repeated.not_run = "a wrong answer did not repeat in a fresh worker"
+        for index, (first, second) in enumerate(zip(examples, again, strict=True)):
+            new = [cause for run in first.runs.values() for cause in run.causes if cause.known is None]
+            # A death can come from outside. A wrong answer stands, though like an atomic sum it may vary.
+            if any(cause.mismatch.outcome == "differs" for cause in new) and not second.has_new:
+                again[index] = dataclasses.replace(first, repeats=False)
         return again
 
     def _verdict(self, trial: Trial, examples: Sequence[Example], has_rewrite: bool) -> Verdict:
@@ -127,27 +125,27 @@ class Item:
 
     def _stale(self, trial: Trial, examples: Sequence[Example]) -> list[str]:
         stale = []
-        for (known, _), example in zip(
+        for (known, witness), example in zip(
             self.witnesses, examples[len(examples) - len(self.witnesses) :], strict=True
         ):
             runs = example.runs.values()
             shown = any(known in (*j.notes, *(cause.known for cause in j.causes)) for j in runs)
-            if not shown and not any(j.not_run for j in runs) and self._must_show(known, trial):
+            if not shown and not any(j.not_run for j in runs) and self._must_show(known, witness, trial):
                 stale.append(known.id)
         return sorted(set(stale))
 
-    def _must_show(self, known: Difference, trial: Trial) -> bool:
+    def _must_show(self, known: Difference, witness: Witness, trial: Trial) -> bool:
         """Entries are confirmed on the CPU unless they name another device, and kinks need PyTorch."""
         return not known.varies and any(
-            entry is known
+            effect in witness.effects
             and (trial.target.kind == "cpu" or bool(effect.devices))
             and (self.reference.oracle is not None or "gradient" not in effect.aspects)
-            for entry, effect in trial.explainer.effects
+            for _, effect in trial.explainer.effects
         )
 
     def _shrink(self, trial: Trial, sighting: Sighting) -> None:
-        if sighting.cause.mismatch.outcome in ("crashes", "timeout"):
-            return  # each try would cost a restart
+        if sighting.cause.mismatch.outcome in ("crashes", "timeout") or not sighting.example.repeats:
+            return  # each try would cost a restart, or prove nothing
 
         def shows(sample: Sample) -> bool:
             return self._showing(trial, sighting, sample) is not None
@@ -167,7 +165,7 @@ class Item:
             sighting.example, sighting.cause = example, next(causes_of(example, sighting.run, sighting.key))
 
     def _finding(self, trial: Trial, sighting: Sighting) -> Finding:
-        if self.case.elementwise and sighting.cause.marked is not None:
+        if self.case.elementwise and sighting.cause.marked is not None and sighting.example.repeats:
             self._adopt(
                 trial, sighting, one_element(sighting.example.expectation.sample, sighting.cause.marked)
             )

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import json
-import os
-import tempfile
+import secrets
 from collections import Counter
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
+from tensorparity.errors import InputError
 from tensorparity.report import publishing, terminal
-from tensorparity.results.record import identity
+from tensorparity.results.record import ItemRecord, identity
 from tensorparity.results.store import to_line
 from tensorparity.suite import descriptions
 from tensorparity.suite.harness import Checked
@@ -34,41 +33,41 @@ class Recorder:
         self._problems: list[str] = []
         publishing.claim(settings.report_dir)
         # If this process is killed, the journal stays, and opens as an incomplete run.
-        descriptor, name = tempfile.mkstemp(".jsonl", "unfinished-", settings.report_dir)
-        self._journal_path, self._journal = Path(name), os.fdopen(descriptor, "w", encoding="utf-8")
-        self._write(descriptions.of_run(settings, selection))
+        self.journal_path = settings.report_dir / f"unfinished-{secrets.token_hex(4)}.jsonl"
+        self._cut_off: OSError | None = None
+        try:
+            self._write(descriptions.of_run(settings, selection))
+        except OSError as error:
+            self.journal_path.unlink(missing_ok=True)
+            raise InputError(f"cannot write a report to {settings.report_dir}: {error.strerror}") from None
 
-    def take(self, message: str) -> None:
+    def take(self, message: str) -> ItemRecord:
         data = json.loads(message)
         for record in data["records"]:
             if record["type"] == "target":
                 self._note_target(record)
             if record["type"] == "item" or identity(record) not in self._written:
                 self._write(record)
-        item = data["records"][-1]
+        item: ItemRecord = data["records"][-1]
         self._items += 1
         self._errors += bool(item["errors"])
         self._examples += sum(cell["examples"] for cell in item["cells"])
         self._kernels += data["kernels"]
         self._milliseconds[item["case"]] += round(data["seconds"] * 1000)
+        return item
 
     def finish(self, interrupted: bool) -> tuple[list[str], list[str]]:
         """Publishes the report. Returns the lines of the summary, and the reasons to fail the run."""
         gap = self._gap(interrupted)
         self._write({"type": "end", "complete": not gap, "reason": gap})
-        self._journal.close()
         if not self._examples:
             self._problems.append("nothing was compared")
         if self.settings.require_targets:
             self._problems += [
                 f"{name} is required, and cannot run: {why}" for name, why in self._unavailable.items()
             ]
-        try:
-            results = publishing.publish(self._journal_path, self.settings.report_dir)
-        except OSError as error:
-            problem = f"cannot write the report ({error}); the results are in {self._journal_path}"
-            return [], [*self._problems, problem]
-        self._journal_path.unlink()
+        results = publishing.publish(self.journal_path, self.settings.report_dir)
+        self.journal_path.unlink()
         lines = list(terminal.summary(results))
         if self._examples:
             slowest = ", ".join(f"{name} {ms / 1000:.1f} s" for name, ms in self._milliseconds.most_common(3))
@@ -84,8 +83,6 @@ class Recorder:
             return f"it was interrupted; {ran}" if interrupted else ran
         if not self._examples:
             return "nothing was compared"
-        if self.settings.require_targets and self._unavailable:
-            return f"{', '.join(self._unavailable)} could not run"
         return f"{self._errors} items met a fault of the harness or the machine" if self._errors else ""
 
     def _note_target(self, record: Mapping[str, Any]) -> None:
@@ -99,5 +96,11 @@ class Recorder:
     def _write(self, record: Mapping[str, Any]) -> None:
         if record["type"] != "item":
             self._written.add(identity(record))
-        self._journal.write(to_line(record))
-        self._journal.flush()
+        if self._cut_off:  # a cut-off line must stay the last, or the file would not open
+            raise self._cut_off
+        try:
+            with self.journal_path.open("a", encoding="utf-8") as journal:
+                journal.write(to_line(record))
+        except OSError as error:
+            self._cut_off = OSError(error.errno, error.strerror, str(self.settings.report_dir))
+            raise self._cut_off from None

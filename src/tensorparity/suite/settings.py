@@ -122,18 +122,19 @@ def read_targets(
 def read_pythons(pairs: Sequence[str], here: Path) -> dict[str, str]:
     from tensorparity.adapters.targets import frameworks
 
+    names = [framework + device for framework in frameworks() for device in ("", "-cpu", "-cuda")]
     pythons = {}
     for pair in pairs:
-        framework, equals, path = pair.partition("=")
+        name, equals, path = pair.partition("=")
         if not equals:
             raise InputError(f"--python {pair}: write it as NAME=PATH, like paddle=venv/bin/python")
-        if framework not in frameworks():
-            raise InputError(f"--python: {unknown('framework', framework, frameworks())}")
+        if name not in names:
+            raise InputError(f"--python: {unknown('framework', name, names)}")
         # Symbolic links stay: a virtual environment's python is one.
         found = shutil.which(here / Path(path).expanduser() if os.sep in path else path)
         if found is None:
             raise InputError(f"--python {pair}: {path!r} is not a program; name the python file itself")
-        pythons[framework] = os.path.abspath(found)
+        pythons[name] = os.path.abspath(found)
     return pythons
 
 

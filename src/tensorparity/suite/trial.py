@@ -47,6 +47,7 @@ class Example:
     expectation: Expectation
     as_written: Judgement
     rewritten: Judgement | None  # None where no rewrite came into play
+    repeats: bool = True  # in a fresh worker
 
     @property
     def runs(self) -> dict[str, Judgement]:
@@ -82,7 +83,7 @@ class Trial:
         self.case, self.dtype, self.target, self.worker = case, dtype, target, worker
         self.as_written = rewriting.as_written(case)
         self.rewritten = rewriting.rewritten(case, target.framework)
-        self.explainer = Explainer(known, case, dtype, target.lineage, target.kind, worker.facts["version"])
+        self.explainer = Explainer(known, case, dtype, target.lineage, target.kind, worker.facts)
 
     def run(self, expectations: Sequence[Expectation]) -> list[Example]:
         programs = [self.as_written, *filter(None, [self.rewritten])]

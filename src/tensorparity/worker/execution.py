@@ -21,6 +21,10 @@ class _NotRun(Exception):
     """The framework cannot hold an input, so the call would be tested on something else."""
 
 
+class _Spoiled(Exception):
+    """The process was of no use before the call began, as after a CUDA error that showed late."""
+
+
 class Runner:
     def __init__(self, program: dict[str, Any], driver: Any, guest: Any, device: str) -> None:
         self.driver, self.guest, self.device = driver, guest, device
@@ -36,13 +40,15 @@ class Runner:
     def run(self, inputs: dict[str, Any], wrt: list[str] | None = None) -> Reply:
         """The call's results, or with `wrt` its gradients. Nothing of the framework's outlives the call."""
         self.rewrites.used.clear()
-        if hasattr(self.driver, "reset"):
-            self.driver.reset()
         try:
+            if hasattr(self.driver, "reset"):
+                self.driver.reset()
             arguments = {name: self._build(value, verify=not wrt) for name, value in inputs.items()}
             reply = self._gradients(arguments, wrt) if wrt else self._values(arguments, inputs)
         except _NotRun as error:
             reply = {"status": "not_run", "message": str(error)}
+        except _Spoiled as error:
+            reply = {"status": "fault", "message": str(error)}
         except Exception as error:
             reply = self._failure(error)
         if self.rewrites.used:
@@ -57,14 +63,16 @@ class Runner:
         try:
             built = marshalling.build_input(self.driver, value.array, value.dtype, value.strided)
             arrived = self._read(built) if verify else value
+            place = self.driver.device_of(built) if verify and self.driver.is_tensor(built) else self.device
         except Exception as error:
-            if self._failure(error)["status"] == "fault":
-                raise
+            failure = self._failure(error)
+            if failure["status"] == "fault" or failure.get("restart"):
+                raise _Spoiled(f"while an input was built: {failure['message']}") from None
             raise _NotRun(f"cannot build a {value.dtype} input: {self._describe(error)}") from None
         if not _identical(arrived, value):
             shapes = f"{value.dtype} {value.array.shape} arrives as {arrived.dtype} {arrived.array.shape}"
             raise _NotRun(f"the framework cannot hold the input: {shapes}")
-        if verify and self.driver.is_tensor(built) and (place := self.driver.device_of(built)) != self.device:
+        if place != self.device:
             raise _NotRun(f"the input was built on {place}, not on {self.device}")
         return built
 

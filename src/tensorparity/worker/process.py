@@ -6,6 +6,7 @@ import contextlib
 import importlib.util
 import json
 import os
+import re
 import select
 import signal
 import socket
@@ -110,7 +111,7 @@ class WorkerProcess:
             self._channel.sendall(encode(message))
 
     def receive(self, seconds: float | None = None) -> Any:
-        """The next message. Time in which a child of the worker is busy compiling does not count."""
+        """The next message. Time spent compiling, or waiting for another worker to, does not count."""
         seconds = seconds or self.limits.call_seconds
         started = checked = time.monotonic()
         waited = compile_time = 0.0
@@ -119,7 +120,8 @@ class WorkerProcess:
             if (now := time.monotonic()) - checked < _POLL_SECONDS:
                 continue
             previous, compile_time = compile_time, self._inspect()
-            if compile_time == previous or now - started > _COMPILE_SECONDS:
+            compiling = compile_time != previous or _waits_for_a_lock(self.pid)
+            if not compiling or now - started > _COMPILE_SECONDS:
                 waited += min(now - checked, 1.0)  # a longer gap means that we were suspended ourselves
             checked = now
             if waited > seconds:
@@ -183,3 +185,10 @@ class WorkerProcess:
         if -code in (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
             return WorkerDied("fault", f"the worker was ended from outside ({name})")
         return WorkerDied("crashes", name)
+
+
+def _waits_for_a_lock(pid: int) -> bool:
+    """On a GPU, Jittor's workers share one lock on their compiler."""
+    with contextlib.suppress(OSError):
+        return re.search(rf"-> FLOCK +\w+ +\w+ +{pid} ", Path("/proc/locks").read_text()) is not None
+    return False

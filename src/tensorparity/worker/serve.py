@@ -20,11 +20,13 @@ from tensorparity.worker.protocol import HEADER, decode, encode
 def serve(settings: dict[str, Any]) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     channel = socket.socket(fileno=settings["channel"])
-    channel.set_inheritable(False)  # a compiler that held it open would hide this process's death
     if host := os.environ.get("TENSORPARITY_HOST_NAME"):
         platform.node = lambda: host  # Jittor names its cache after the host, and CI runners change theirs
     try:
         drivers = {name: importlib.import_module(name) for name in settings["drivers"]}
+        # Not before, since Jittor's import may start Python anew. A compiler that held the channel open
+        # would hide this process's death.
+        channel.set_inheritable(False)
         speedup = importlib.import_module(settings["speedup"]) if settings["speedup"] else None
         if speedup is not None:
             speedup.enable()

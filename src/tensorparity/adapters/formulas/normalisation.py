@@ -91,16 +91,3 @@ def squares_overflow(case: str, arg: Argument, shape: tuple[int, ...]) -> Any:
     """Marks, in an array of `shape`, what depends on a norm whose square is past float32."""
     marks = np.max(lengths(case, arg), 0) ** 2 > np.finfo("float32").max
     return marks.any() if not shape else marks.ravel() if len(shape) == 1 else marks
-
-
-def attention_rounding(q: Any, k: Any, v: Any, cot: Any, wrt: str, eps: float) -> Any:
-    """The gradient of a score is a weight times a difference of two products of `cot` and `v`."""
-    terms = 8 * eps * (np.abs(cot) @ np.abs(v).swapaxes(-1, -2)).max(-1, keepdims=True, initial=0)
-    if wrt == "q":
-        return terms * np.abs(k).max(-2, keepdims=True, initial=0)
-    return (terms * np.abs(q)).sum(-2, keepdims=True) * (wrt == "k")
-
-
-def sampling_rounding(x: Any, cot: Any, eps: float) -> Any:
-    """The slope between pixels, when it is summed corner by corner."""
-    return 4 * eps * np.abs(x).max(initial=0) * max(x.shape[2:]) * np.abs(cot).sum(1)[..., None]

@@ -8,6 +8,7 @@ import sys
 import sysconfig
 
 from tensorparity.adapters import Adapter, pinned_version
+from tensorparity.adapters.jittor import cuda_needs
 
 
 def environment(device: str) -> dict[str, str]:
@@ -18,13 +19,16 @@ def environment(device: str) -> dict[str, str]:
         "cache_name": "tensorparity",  # else the cache is named after the git branch
         "use_parallel_op_compiler": "0",  # a kernel sets flush-to-zero in whichever thread loads it
     }
+    # Recorded, so that a script in repro/ is built as the run was.
+    settings |= {name: os.environ[name] for name in ("cc_path", "kernel_flags") if name in os.environ}
     if device == "cpu":
         return settings | {"nvcc_path": ""}  # else it uses any nvcc that it finds, and may download CUDA
     # Jittor computes on the first card that it can see.
     card = int(device.partition(":")[2])
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")
     cards = [str(card)] if visible is None else visible.split(",")[card : card + 1]
-    return settings | {"CUDA_VISIBLE_DEVICES": "".join(cards)}
+    downloads = dict.fromkeys(("use_cutt", "use_cutlass", "use_nccl"), "0")
+    return settings | downloads | {"CUDA_VISIBLE_DEVICES": "".join(cards)}
 
 
 def python_config() -> dict[str, str]:
@@ -37,9 +41,11 @@ def python_config() -> dict[str, str]:
 
 
 def lacks(device: str) -> str | None:
-    if shutil.which(os.environ.get("cc_path", "g++")) is None:  # noqa: SIM112 (Jittor's own spelling)
+    compiler = shutil.which(os.environ.get("cc_path", "g++"))  # noqa: SIM112 (Jittor's own spelling)
+    if compiler is None:
         return "Jittor needs a C++ compiler: install g++ (on Debian or Ubuntu, `apt install g++ python3-dev`)"
-    return None
+    unmet = cuda_needs.unmet(compiler) if device != "cpu" else []
+    return f"{cuda_needs.NEEDS}; here, {', '.join(unmet)}" if unmet else None
 
 
 ADAPTER = Adapter(
@@ -50,4 +56,5 @@ ADAPTER = Adapter(
     lacks=lacks,
     speedup=f"{__name__}.fast_compile",
     first_start="Jittor compiles its core on its first start, which takes about 3 minutes",
+    confirmed=("AMD AVX2, g++ 12 for znver3",),
 )

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import importlib.util
 import os
 import re
+import subprocess
 from collections.abc import Callable
 from typing import Any
 
@@ -20,18 +22,34 @@ FUNCTIONAL = jt.nn
 
 
 def start(device: str) -> dict[str, Any]:
-    flags = " ".join(f for f in jt.flags.cc_flags.split() if f.startswith(("-O", "-m", "-std", "-fopenmp")))
-    facts = {"version": jt.__version__, "compiler": jt.flags.cc_type, "flags": flags, "mkl": False}
-    if device != "cpu":
+    flags = [flag for flag in jt.flags.cc_flags.split() if flag.startswith(("-O", "-m", "-std", "-fopenmp"))]
+    facts = {"version": jt.__version__, "compiler": jt.flags.cc_type, "flags": " ".join(flags), "mkl": False}
+    if device == "cpu":
+        facts["kernels"] = kernels_built_by(flags)
+    else:
         if not jt.has_cuda:
             raise RuntimeError("Jittor found no nvcc, or no card: set nvcc_path")
+        if importlib.util.find_spec("cupy") is None:
+            raise RuntimeError("Jittor's linalg needs CuPy on a GPU: pip install 'cupy-cuda12x<14'")
         jt.flags.use_cuda = 1
         jt.flags.use_tensorcore = 0
+        jt.flags.use_cuda_host_allocator = 0  # else jt.array stays on the host until an operation reads it
         os.environ["TENSORPARITY_JITTOR_DEVICE"] = device
-        facts |= {"cards": 1, "tf32": False}
-    # Loading a kernel turns on flush-to-zero. Load one now, so that no result depends on what ran before.
-    (jt.ones(2) + jt.ones(2)).sync()
-    return facts
+        facts |= {"card": "CUDA", "cards": 1, "tf32": False}
+    # With g++ 12, loading a kernel turns on flush-to-zero. Load one now, so that no result depends on
+    # what ran before. nvcc's kernels always flush.
+    tiny = make(np.full(2, 1e-20, "float32"), "float32", False)
+    return facts | {"flush_to_zero": not read(tiny * tiny).view("int32").any()}
+
+
+def kernels_built_by(flags: list[str]) -> str:
+    """Such as `g++ 12 for znver3`. The last -march counts, and the compiler says what `native` is."""
+    command = [jt.flags.cc_path, *flags, "-E", "-v", "-x", "c++", os.devnull]
+    text = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False).stderr
+    version = re.findall(r"(?:gcc|clang) version (\d+)", text)
+    cpus = re.findall(r" (?:-march=|-target-cpu )(?!native)([\w.-]+)", text)
+    others = [flag for flag in flags if flag.startswith("-m") and not flag.startswith(("-march", "-mtune"))]
+    return " ".join([jt.flags.cc_type, *version[:1], "for", *(cpus[-1:] or ["this CPU"]), *others])
 
 
 def reset() -> None:
@@ -102,4 +120,7 @@ def describe(error: Exception) -> str:
 
 def is_fault(error: Exception) -> bool:
     """Whether the compiler was stopped, or a kernel on disk is damaged."""
-    return "might be an overcommit issue" in str(error) or "Cannot open library" in str(error)
+    text = str(error)
+    # Jittor takes any status above 1 for a lack of memory, and nvcc gives 2 for an error in the source.
+    refused_by_nvcc = re.search(r"Run cmd failed: *\S*nvcc\b.*\nreturn 512\.", text, re.DOTALL)
+    return ("might be an overcommit issue" in text and not refused_by_nvcc) or "Cannot open library" in text

@@ -7,4 +7,5 @@ ADAPTER = Adapter(
     install="pip install paddlepaddle",
     pinned=pinned_version("paddlepaddle"),
     import_last=True,
+    confirmed=("AMD AVX2",),
 )

@@ -103,4 +103,5 @@ class DLPackBackend(Backend):
         """A capsule of a dense tensor, whose pending GPU work is done."""
 
     @abstractmethod
-    def from_dlpack(self, capsule: Any) -> Tensor: ...
+    def take_over(self, tensor: Tensor, source: Any, *, copy: bool) -> Tensor:
+        """A tensor on the memory of `tensor`, a dense one of the other such backend, or on a copy's."""

@@ -13,6 +13,7 @@ from .base import COMMON_DTYPES, COMPLEX_DTYPES, FLOAT8_DTYPES, DLPackBackend, R
 
 if TYPE_CHECKING:
     from ..crossing import Crossing
+    from .torch_backend import TorchBackend
 
 
 class PaddleBackend(DLPackBackend):
@@ -60,8 +61,14 @@ class PaddleBackend(DLPackBackend):
             paddle.device.synchronize(self.device_of(exported).spelled_for(self.name))
         return paddle.utils.dlpack.to_dlpack(exported)
 
-    def from_dlpack(self, capsule: Any) -> Tensor:
-        return paddle.utils.dlpack.from_dlpack(capsule)
+    def take_over(self, tensor: Tensor, source: "TorchBackend", *, copy: bool) -> Tensor:
+        if source.device_of(tensor).is_gpu:
+            return paddle.utils.dlpack.from_dlpack(source.to_dlpack(tensor, copy=copy))
+        # Not by DLPack: Paddle frees such memory under a lock of its own, PyTorch then waits for the GIL,
+        # and a thread that holds the GIL waits for that lock.
+        array, dtype = source.to_array(tensor, copy=copy), source.dtype_of(tensor)
+        shared = paddle.Tensor(value=array, place=paddle.CPUPlace(), zero_copy=True)
+        return shared if array.dtype.name == dtype else shared.view(dtype).detach()
 
     def zeros_like(self, tensor: Tensor) -> Tensor:
         return paddle.zeros_like(tensor)

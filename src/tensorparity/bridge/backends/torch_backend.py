@@ -15,6 +15,7 @@ from .base import COMMON_DTYPES, COMPLEX_DTYPES, FLOAT8_DTYPES, WIDE_UNSIGNED_DT
 if TYPE_CHECKING:
     from ..crossing import Crossing
 
+_AS_BITS = {"bfloat16": torch.int16, **dict.fromkeys(FLOAT8_DTYPES, torch.uint8)}
 _live_crossings: "WeakSet[Crossing]" = WeakSet()
 
 
@@ -75,8 +76,16 @@ class TorchBackend(DLPackBackend):
             torch.cuda.synchronize(exported.device)
         return torch.utils.dlpack.to_dlpack(exported)
 
-    def from_dlpack(self, capsule: Any) -> Tensor:
-        return torch.utils.dlpack.from_dlpack(capsule)
+    def take_over(self, tensor: Tensor, source: DLPackBackend, *, copy: bool) -> Tensor:
+        return torch.utils.dlpack.from_dlpack(source.to_dlpack(tensor, copy=copy))
+
+    def to_array(self, tensor: Tensor, *, copy: bool) -> Any:
+        """An array on a CPU tensor's memory, as integers if NumPy lacks its dtype.
+
+        From now on PyTorch refuses to resize that memory, which would free it under the array.
+        """
+        exported = tensor.clone() if copy else tensor
+        return exported.view(_AS_BITS.get(self.dtype_of(exported), exported.dtype)).numpy()
 
     def zeros_like(self, tensor: Tensor) -> Tensor:
         return torch.zeros_like(tensor)

@@ -1,0 +1,52 @@
+"""The terms that a normalisation subtracts, for the functions and the layers. See docs/judging.md."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from tensorparity.case.model import Terms
+from tensorparity.case.values import Array
+
+Axes = Callable[[Mapping[str, Any]], tuple[int, ...]]
+
+
+def normalising(
+    axes: tuple[int, ...] | Axes = (),
+    *,
+    groups: int = 0,
+    weight: str = "",
+    channels: bool = True,
+    eps: float = 1e-5,
+) -> Terms:
+    """Of (x - mean) / spread * weight, over `axes` or else within `groups` of channels.
+
+    `weight` names the input; it runs along the channels, or else along the last axis.
+    """
+
+    def terms(values: Mapping[str, Any], wrt: str | None, incoming: Array) -> Array | float:
+        x = values["x"]
+        if not x.size or wrt not in (None, "x", weight):
+            return 0.0
+
+        def mean(array: Array) -> Array:
+            shaped = array.reshape(len(x), groups, -1) if groups else array
+            over = -1 if groups else axes(values) if callable(axes) else axes
+            return np.broadcast_to(shaped.mean(over, keepdims=True), shaped.shape).reshape(x.shape)
+
+        factor = np.abs(values.get(weight, 1.0))
+        factor = np.reshape(factor, (-1, *[1] * (x.ndim - 2))) if channels else factor
+        spread = np.sqrt(mean((x - mean(x)) ** 2) + values.get("options", {}).get("eps", eps))
+        standard = np.abs(x - mean(x)) / spread
+        size = (np.abs(x) + np.abs(mean(x))) / spread
+        if wrt is None:
+            return np.asarray(size * factor)
+        if wrt == weight:
+            kept = 1 if channels else x.ndim - 1
+            return np.asarray((np.abs(incoming) * size).sum(tuple(set(range(x.ndim)) - {kept})))
+        g = np.abs(incoming) * factor
+        return np.asarray((g + mean(g) + size * mean(g * standard) + standard * mean(g * size)) / spread)
+
+    return terms
