@@ -13,7 +13,8 @@ def uninitialised(result):
     """Any values will do: only the shape and the dtype are promised."""
 
 
-creates("torch.Tensor(2, 3)", lambda: np.zeros((2, 3)), name="Tensor-sizes", check=uninitialised)
+# The default device does not reach the old constructors.
+creates("torch.Tensor(2, 3)", lambda: np.zeros((2, 3)), name="Tensor-sizes", check=uninitialised, lives="cpu")
 creates(
     "torch.tensor([[1.5, 2.0], [0.1, -4.0]])", lambda: np.array([[1.5, 2], [0.1, -4]]), name="tensor-floats"
 )
@@ -35,8 +36,8 @@ creates("torch.full((2, 3), 0.1, dtype=torch.float64)", lambda: np.full((2, 3), 
 creates("torch.empty(2, 3)", lambda: np.zeros((2, 3)), check=uninitialised)
 creates("torch.eye(n)", np.eye, n=3, also=[dict(n=1), dict(n=0)], invalid=[dict(n=-1)])
 creates("torch.eye(2, 4)", lambda: np.eye(2, 4), name="eye-oblong")
-creates("torch.LongTensor([1, -2, 2**40])", lambda: np.array([1, -2, 2**40]))
-creates("torch.FloatTensor([[1, 2], [3, 4]])", lambda: np.array([[1.0, 2], [3, 4]]))
+creates("torch.LongTensor([1, -2, 2**40])", lambda: np.array([1, -2, 2**40]), lives="cpu")
+creates("torch.FloatTensor([[1, 2], [3, 4]])", lambda: np.array([[1.0, 2], [3, 4]]), lives="cpu")
 creates("torch.as_tensor([1, -2, 2**40])", lambda: np.array([1, -2, 2**40]))
 creates(
     "torch.tensor([1.5, -2.5], dtype=torch.long)", lambda: np.array([1, -2]), api="torch.long", name="long"

@@ -20,7 +20,7 @@ exchanges("torch.tensor(x)", same, x=array("m n"), name="tensor-array")
 exchanges(
     "torch.tensor(x.T)", lambda x: x.T, x=array("m n"), name="tensor-transposed-array", dtypes=("float32",)
 )
-exchanges("torch.as_tensor(x)", same, x=array("m n"), name="as_tensor-array", lives="cpu")
+exchanges("torch.as_tensor(x)", same, x=array("m n"), name="as_tensor-array")
 exchanges("torch.from_numpy(x)", same, x=array("m n"), lives="cpu")
 exchanges("x.numpy()", same, x=tensor("m n"), dtype=numpy_result, needs="cpu")
 

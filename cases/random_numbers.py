@@ -106,7 +106,12 @@ draws(
     dtype="float64",
     check=is_uniform_below_1,
 )
-draws("torch.normal(3.0, 0.5, size=(200, 100))", lambda: np.zeros((200, 100)), check=is_normal_around_3)
+draws(
+    "torch.normal(3.0, 0.5, size=(200, 100))",
+    lambda: np.zeros((200, 100)),
+    check=is_normal_around_3,
+    lives="cpu",  # the default device does not reach it
+)
 draws(
     "torch.normal(mean, 0.5)",
     np.zeros_like,

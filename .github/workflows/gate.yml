@@ -13,14 +13,14 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - id: machine
         name: Identify the compiler and the CPU, since kernels are built with -march=native
         run: echo "id=$({ g++ --version; g++ -march=native -Q --help=target; } | sha256sum | cut -c1-16)" >> "$GITHUB_OUTPUT"
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         with:
           path: |
             ~/.cache/jittor
@@ -28,7 +28,7 @@ jobs:
           key: cpu-${{ steps.machine.outputs.id }}-${{ hashFiles('pyproject.toml') }}-${{ github.run_id }}
           restore-keys: cpu-${{ steps.machine.outputs.id }}-${{ hashFiles('pyproject.toml') }}-
       - run: .ci/run
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: report

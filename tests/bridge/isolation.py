@@ -21,10 +21,11 @@ from pathlib import Path
 from tensorparity.adapters.jittor import environment, python_config
 
 ROOT = Path(__file__).parents[2]
+DEVICE = os.environ.get("TENSORPARITY_TEST_DEVICE", "cpu")
 ENVIRONMENT = {
     **os.environ,
     **python_config(),
-    **environment("cpu"),
+    **environment("cpu" if DEVICE == "cpu" else "cuda:0"),
     "OMP_NUM_THREADS": "1",
     "PYTHONPATH": os.pathsep.join(filter(None, [str(ROOT / "tests"), os.environ.get("PYTHONPATH")])),
 }

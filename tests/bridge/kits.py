@@ -38,7 +38,7 @@ class Kit:
         return bridge.convert(batch, self.name, **options)
 
     def numpy(self, tensor):
-        return np.array(tensor.detach().numpy())
+        return np.array((tensor if self.name == "jittor" else tensor.cpu()).detach().numpy())
 
     def dtype(self, tensor):
         return str(tensor.dtype).rpartition(".")[2]

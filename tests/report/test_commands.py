@@ -84,3 +84,19 @@ def test_page_names_stay_in_their_folder_and_apart(first, second):
 def test_text_cannot_close_its_fence(text):
     block = fenced(text)
     assert block.rpartition("\n")[2] not in text
+
+
+@pytest.mark.parametrize(
+    ("seed", "version", "kind"), [(7, "", "changed"), (0, "", "broke"), (7, "9", "broke")]
+)
+def test_a_known_cause_that_one_seed_draws_broke_nothing(baseline, tmp_path, seed, version, kind):
+    tonight = next(item for item in baseline.items_of({"prod"}) if item["dtype"] == "float32")
+    before = copy.deepcopy(tonight)
+    for cell in before["cells"]:
+        cell |= {"as_written": "same", "rewritten": cell["rewritten"] and "same", "findings": []}
+    rest = [*baseline.known.values(), baseline.cases["prod"]]
+    targets = [target | {"version": target["version"] + version} for target in baseline.targets.values()]
+    write_records(tmp_path / "old", [baseline.run, *baseline.targets.values(), *rest, before, baseline.end])
+    write_records(tmp_path / "new", [baseline.run | {"seed": seed}, *targets, *rest, tonight, baseline.end])
+    changes = compare_runs(Results(tmp_path / "old"), Results(tmp_path / "new")).changes
+    assert [name for name, found in changes.items() if found] == [kind]

@@ -1,8 +1,10 @@
 """Trouble with a worker or the machine is never blamed on a framework, and costs no finished result."""
 
+import fcntl
 import os
 import signal
 import subprocess
+import sys
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
@@ -10,13 +12,13 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import psutil
 import pytest
-from support import COMMAND, environment, rows, tensorparity, write
+from support import COMMAND, environment, has_ended, rows, tensorparity, until, write
 
 from tensorparity.adapters.targets import parse_target
 from tensorparity.case.values import Tensor
 from tensorparity.folders import cache_folder
 from tensorparity.results.store import Results
-from tensorparity.worker.process import Limits
+from tensorparity.worker.process import Launch, Limits
 from tensorparity.worker.protocol import Program
 from tensorparity.worker.supervisor import Call, Worker
 
@@ -44,21 +46,6 @@ RUN = ("run", "-q", "--cases", "cases", "--family", "waiting", "--targets", "tor
 
 def call(*lines):
     return Call(Program("import os, time\ndef case(x):\n" + "".join(f"    {line}\n" for line in lines)), ONE)
-
-
-def until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
-    return found
-
-
-def has_ended(process):
-    try:
-        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 @pytest.fixture
@@ -107,6 +94,56 @@ def test_eating_memory_is_a_fault(start):
     assert "memory limit" in seen.message
 
 
+def test_a_cuda_error_that_shows_while_an_input_is_built_costs_one_restart(start):
+    spoils = call(
+        "def make(*_): raise RuntimeError('CUDA error: an illegal memory access was encountered')",
+        "own.make = make",
+        "return x",
+    )
+    assert [seen.status for seen in start().run([spoils, FINE, call("return x")])] == ["returned"] * 3
+
+
+def test_a_driver_whose_import_starts_python_anew_keeps_its_channel(tmp_path, monkeypatch):
+    write(tmp_path / "restarts" / "__init__.py", "")
+    source = """
+        import os, sys
+
+        if "AGAIN" not in os.environ:
+            os.execve(sys.executable, sys.orig_argv, os.environ | {"AGAIN": "1"})
+        from tensorparity.adapters.torch.driver import *
+    """
+    write(tmp_path / "restarts" / "driver.py", source)
+    monkeypatch.syspath_prepend(tmp_path)
+    name = "restarts.driver"
+    worker = Worker(Launch(sys.executable, "cpu", name, name, (name,), {}), Limits())
+    try:
+        assert worker.run([FINE])[0].status == "returned"
+    finally:
+        worker.stop()
+
+
+def test_waiting_for_another_workers_compiler_is_no_timeout(start, tmp_path):
+    worker, path = start(call_seconds=0.5), str(tmp_path / "lock")
+    worker.ready()
+    waits = call("import fcntl", f"fcntl.flock(open({path!r}), fcntl.LOCK_EX)", "return x")
+    with ThreadPoolExecutor() as pool:
+        with open(path, "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            first, answer = worker.ready().pid, pool.submit(worker.run, [waits])
+            time.sleep(2)
+        assert answer.result()[0].status == "returned"
+    assert worker.ready().pid == first
+
+
+@pytest.mark.parametrize(("compiler", "status"), [("nvcc", "raises"), ("g++", "fault")])
+def test_status_2_is_an_error_in_the_source_only_from_nvcc(start, tmp_path, compiler, status):
+    program = write(tmp_path / compiler, "#!/bin/sh\necho '1 error detected in the compilation'\nexit 2\n")
+    program.chmod(0o755)
+    kernel = new_kernel()[0].program.source.splitlines()[-1].strip()
+    (seen,) = start("jittor-cpu").run([call(f"torch.flags.python_path = '\"{program}\"'", kernel)])
+    assert seen.status == status
+
+
 def new_kernel():
     """A Jittor call whose kernel no store holds, and the word that marks it."""
     word = f"v{uuid.uuid4().hex}"
@@ -148,7 +185,7 @@ def folder(tmp_path):
     return tmp_path
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_an_ended_run_keeps_its_results_and_the_last_report_and_leaves_no_process(folder, ending):
     report = folder / "reports" / "latest"
     assert tensorparity(*RUN, cwd=folder).returncode == 0
@@ -159,14 +196,17 @@ def test_an_ended_run_keeps_its_results_and_the_last_report_and_leaves_no_proces
         cwd=folder,
         env=variables,
         stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
     ) as run:
         until((folder / "waiting").exists)
         descendants = psutil.Process(run.pid).children(recursive=True)
         assert descendants
         run.send_signal(ending)
+        assert run.stderr.read() == (b"tensorparity: ended by SIGTERM\n" if ending == signal.SIGTERM else b"")
+    assert run.returncode == {signal.SIGINT: 2, signal.SIGTERM: 143, signal.SIGKILL: -9}[ending]
     until(lambda: all(map(has_ended, descendants)))
-    if ending == signal.SIGINT:
+    if ending != signal.SIGKILL:
         partial, kept = Results(report), report / "previous" / "results.jsonl"
         assert "This run is incomplete" in (report / "index.html").read_text()
     else:

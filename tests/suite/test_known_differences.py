@@ -2,10 +2,16 @@
 
 import copy
 import dataclasses
+import re
+import shlex
+import subprocess
+import sys
 
 import pytest
 from support import settings, tensorparity, write
 
+from tensorparity.adapters import paddle
+from tensorparity.results.store import Results
 from tensorparity.suite.harness import Harness
 
 CASE = """
@@ -72,3 +78,81 @@ def test_deleting_a_shipped_entry_turns_the_run_red(catalogue):
         assert "NEW on paddle-cpu, gradient" in harness.check(catalogue.cases["prod"], "float32").failure
     finally:
         harness.close()
+
+
+def test_a_cause_that_needs_a_fact_neither_explains_nor_goes_stale_without_it(folder):
+    entry = ENTRY.format(model="0", witness="nan") + "    facts = { flush_to_zero = true }\n"
+    write(folder / "known" / "own.toml", entry)
+    printed = tensorparity(*RUN, "--known", "known", cwd=folder).stdout
+    assert "1 NEW, 0 STALE" in printed
+
+
+def test_a_folder_without_entries_is_refused(folder):
+    write(folder / "known" / "own.toml.txt", ENTRY)
+    done = tensorparity(*RUN, "--known", "known", cwd=folder)
+    assert done.returncode == 4
+    assert "holds no .toml file" in done.stdout
+
+
+@pytest.mark.parametrize("name", ["激活函数", "relu(x),a=1"])
+def test_the_rerun_line_selects_a_case_of_any_name(folder, name):
+    write(folder / "cases" / "own.py", CASE.replace("mine", name))
+    done = tensorparity("run", "-q", "--cases=cases", "--family=own", "--targets=paddle-cpu", cwd=folder)
+    rerun = shlex.split(re.search("^Rerun: tensorparity (.*)", done.stdout, re.MULTILINE)[1])
+    assert "1 failed, " in tensorparity(*rerun, cwd=folder).stdout
+
+
+def test_a_script_runs_whatever_its_summary_says_and_exits_1_only_for_the_difference(folder):
+    entry = ENTRY.format(model="0", witness="nan").replace("relu gives", "encoding: x gives")
+    write(folder / "known" / "own.toml", entry)
+    assert tensorparity(*RUN, "--known", "known", cwd=folder).returncode == 0
+    (script,) = (folder / "reports" / "latest" / "repro").iterdir()
+    done = subprocess.run([sys.executable, script], capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (1, "DIFFERS")
+    without_packages = subprocess.run([sys.executable, "-S", script], capture_output=True, check=False)
+    assert without_packages.returncode == 3
+
+
+ONCE = """
+    import numpy as np
+    from tensorparity import scenario
+
+    @scenario("torch.zeros", lambda: np.zeros(1))
+    def mine(torch):
+        import os
+
+        first = not os.path.exists(os.environ["FLAG"])
+        open(os.environ["FLAG"], "w").close()
+        return torch.zeros(1) + float(first)
+
+    @scenario("torch.zeros", lambda: np.zeros(1))
+    def mine_shouts(torch):
+        raise ValueError("\\x1b]0;title\\x07\\x1b[2J")
+"""
+
+
+def test_a_wrong_answer_that_does_not_repeat_is_news_in_a_complete_run(folder):
+    write(folder / "cases" / "own.py", ONCE)
+    done = tensorparity(
+        "run", "--cases=cases", "--family=own", "--targets=paddle-cpu", cwd=folder, FLAG=folder / "f"
+    )
+    assert done.returncode == 1
+    assert "result is 1.0, not 0.0; it did not repeat in a fresh worker" in done.stdout
+    assert Results(folder / "reports" / "latest").complete
+    assert "varies = true" in tensorparity("draft", "reports/latest", cwd=folder).stdout
+    assert "title" in done.stdout
+    assert not set("\x1b\x07") & set(done.stdout)
+
+
+def test_a_finding_on_a_platform_that_is_not_confirmed_says_so(catalogue, monkeypatch):
+    without = copy.copy(catalogue)
+    without.known = [known for known in catalogue.known if not known.id.startswith("paddle-prod")]
+    for platform, warns in [("Sparc", True), (paddle.ADAPTER.confirmed[0], False)]:
+        monkeypatch.setattr("tensorparity.suite.descriptions.platform_of", lambda _, name=platform: name)
+        harness = Harness(without, dataclasses.replace(settings("--targets=paddle-cpu"), shrink=False))
+        try:
+            failure = harness.check(catalogue.cases["prod"], "float32").failure
+        finally:
+            harness.close()
+        assert "NEW" in failure
+        assert (f"not been confirmed on this platform ({platform})" in failure) == warns

@@ -41,6 +41,9 @@ def test_byte_order_marks_and_line_ends_do_not_matter(tmp_path, start, newline):
         ('operation("torch.add(x, y)", np.add, x=tensor("n"))', "y"),
         ('operation("torch.neg(x)", np.negative, x=tensor("100000 100000"))', "limit"),
         ('unary("torch.exp(x)", np.exp); unary("torch.exp(x)", np.exp)', "is taken by"),
+        ('unary("torch.exp(x)", np.exp, gradient="False")', "True or False, without quotes"),
+        ('operation("torch.neg(x)", np.negative, x=tensor("n"), writes="no")', "True or False"),
+        ('unary("torch.exp(x)", np.exp, classes="ordnary")', "did you mean 'ordinary'"),
         ("raise SystemExit(0)", "SystemExit"),
     ],
 )
@@ -59,3 +62,9 @@ def test_an_oversized_file_and_an_empty_folder_are_refused(tmp_path):
         load_cases([tmp_path])
     with pytest.raises(InputError, match="past the limit"):
         load(tmp_path, GOOD + "#" * MAX_FILE_BYTES)
+
+
+@pytest.mark.parametrize(("given", "classes"), [("ordinary", ("ordinary",)), ("wide", ("wide", "extreme"))])
+def test_one_class_needs_no_list_and_wide_brings_the_ends_of_the_range(tmp_path, given, classes):
+    (case,) = load(tmp_path, f'{HEAD}operation("torch.neg(x)", x=tensor("n"), classes={given!r})\n').values()
+    assert case.classes == classes

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.special import softmax
+from scipy.special import logsumexp, softmax
 
 from tensorparity.case.values import cast, cotangent
 from tensorparity.judge.gradients import reference_gradients
@@ -65,3 +65,35 @@ def test_beside_a_pole_a_wrong_pytorch_gradient_is_still_overruled(distance):
     right = cotangent(x.shape, 0) / np.sqrt(x * x - 1)
     found = gradient(np.arccosh, x, pytorch=right * 1.001, elementwise=True)
     np.testing.assert_allclose(found.values, right, rtol=1e-6)
+
+
+def test_a_choice_outside_the_two_slopes_of_a_kink_gets_no_verdict():
+    x = np.array([0.0, 2.0])
+    found = gradient(np.abs, x, pytorch=cotangent(x.shape, 0) * [1.5, 1], elementwise=True)
+    assert found.checked.tolist() == [False, True]
+
+
+@pytest.mark.parametrize("claim", [[1.0, 1.0], [0.5, 0.5]])
+def test_pytorch_alone_settles_nothing_at_a_huge_tie(claim):
+    x = np.array([1e20, 1e20])
+    found = gradient(
+        lambda x: np.full(2, logsumexp(x)), x, pytorch=cotangent(x.shape, 0).sum() * np.array(claim)
+    )
+    assert not found.checked.any()
+
+
+@given(st.sampled_from([1e-20, 1e-9, 1e9, 1e20, 1e37]), st.booleans())
+def test_far_from_one_only_what_both_say_is_checked(size, elementwise):
+    x = np.array([size, 3 * size])
+    right = cotangent(x.shape, 0) / x
+    assert gradient(np.log, x, right, elementwise).checked.all()
+    for wrong in (right * 1.01, right * 0, right * np.nan):
+        assert not gradient(np.log, x, wrong, elementwise).checked.any()
+
+
+def test_an_infinite_gradient_stands_only_at_a_pole():
+    x = np.array([0.0])
+    infinite = cotangent(x.shape, 0) * np.inf
+    assert gradient(np.sqrt, x, infinite, elementwise=True).checked.all()
+    assert not gradient(np.sqrt, x, -infinite, elementwise=True).checked.any()
+    assert not gradient(np.abs, x, infinite, elementwise=True).checked.any()

@@ -63,3 +63,16 @@ def test_automatic_workers_fit_the_cores_and_the_card(cores, host_mb, card_mb):
     assert 1 <= count <= cores
     assert count == 1 or count * len(targets) * 2000 <= card_mb
     assert workers_within(targets, cores, host_mb, {}) == 1
+
+
+@settings(max_examples=10)
+@given(st.sampled_from(["add", "sum", "F.layer_norm"]), st.integers(0, 2**32 - 1))
+def test_only_listed_edges_reach_the_ends_of_the_range(catalogue, name, seed):
+    def is_moderate(sample):
+        sizes = np.abs(np.concatenate([tensor.array.ravel() for tensor in sample.tensors.values()]))
+        return ((sizes == 0) | ~np.isfinite(sizes) | ((sizes > 1e-4) & (sizes < 1e5))).all()
+
+    case = catalogue.cases[name]
+    assert all(map(is_moderate, drawn_samples(case, "float32", PROFILES["deep"], seed)))
+    far = {sample.input_class for sample in listed_samples(case, "float32") if not is_moderate(sample)}
+    assert far == {"extreme", "subnormal"}

@@ -1,12 +1,14 @@
 """A user's known-difference file loads as editors save it, and a broken one is named with its line."""
 
 import contextlib
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tensorparity.errors import InputError
+from tensorparity.judge import known_files
 from tensorparity.judge.known_files import MAX_FILE_BYTES, load_known
 
 GOOD = """format = 1
@@ -87,3 +89,26 @@ def test_a_value_of_any_other_type_loads_or_gets_a_clear_error(load, line, value
     with contextlib.suppress(InputError):
         known = load(GOOD.replace(line, f"{line.partition(' = ')[0]} = {value}"))
         assert [entry.id for entry in known] == ["my-relu"]
+
+
+def test_a_summary_needs_no_spaces(load):
+    (entry,) = load(GOOD.replace("relu gives 0 for NaN, naïvely.", "输入为NaN时返回零。"))
+    assert entry.summary == "输入为NaN时返回零。"
+
+
+def test_each_line_of_a_long_file_is_read_a_few_times_only(load, monkeypatch):
+    reads = []
+
+    class Lines(list):
+        def __getitem__(self, index):
+            reads.append(index)
+            return super().__getitem__(index)
+
+    read = known_files._read
+    monkeypatch.setattr(
+        known_files, "_read", lambda path: replace(table := read(path), lines=Lines(table.lines))
+    )
+    head, entry = GOOD.split("\n\n")
+    text = head + "".join(f"\n{entry.replace('my-relu', f'entry-{n}')}" for n in range(300))
+    assert len(load(text)) == 300
+    assert len(reads) < 10 * text.count("\n")

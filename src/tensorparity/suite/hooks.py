@@ -107,9 +107,10 @@ class Recording:
         if terminal:
             terminal._tw._file = GuardedOutput(terminal._tw._file, self._note_trouble)
         outcome = yield
-        for target in self.settings.targets if terminal else ():
+        for target in self.settings.targets:
             lacking = target.lacks()
-            if notice := f"{target.name} will not run: {lacking}" if lacking else first_start_notice(target):
+            notice = f"{target.name} will not run: {lacking}" if lacking else first_start_notice(target)
+            if terminal and notice:
                 terminal.write_line(printable(notice), yellow=True)
         return outcome
 

@@ -22,7 +22,7 @@ def first_start_notice(target: Target) -> str | None:
 
 
 def _started_mark(target: Target) -> Path:
-    identity = f"{target.python} {target.adapter.first_start} {target.kind}"
+    identity = f"{target.python} {target.adapter.first_start} {target.adapter.environment(target.device)}"
     return cache_folder("started") / hashlib.sha256(identity.encode()).hexdigest()[:16]
 
 

@@ -116,9 +116,12 @@ class Runner:
         return {"status": "raises", "message": message, "restart": bool(_CUDA_ERROR.search(text))}
 
     def _describe(self, error: Exception) -> str:
-        text = getattr(self.driver, "describe", str)(error)
-        text = re.sub(r" ?\(at \S+:\d+\)|\x1b\[[0-9;]*[mK]", "", text)  # build paths, and colours
-        return f"{type(error).__name__}: {' '.join(text.split())[:300]}"
+        return one_line(error, getattr(self.driver, "describe", str)(error))
+
+
+def one_line(error: Exception, text: str) -> str:
+    text = re.sub(r" ?\(at \S+:\d+\)|\x1b\[[0-9;]*[mK]", "", text)  # build paths, and colours
+    return f"{type(error).__name__}: {' '.join(text.split())[:300]}"
 
 
 def _identical(first: Tensor, second: Tensor) -> bool:

@@ -13,7 +13,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from tensorparity.worker.execution import Reply, Runner
+from tensorparity.worker.execution import Reply, Runner, one_line
 from tensorparity.worker.protocol import HEADER, decode, encode
 
 
@@ -32,7 +32,7 @@ def serve(settings: dict[str, Any]) -> None:
             speedup.enable()
         facts = {name: driver.start(settings["device"]) for name, driver in drivers.items()}
     except Exception as error:
-        channel.sendall(encode({"unavailable": f"{type(error).__name__}: {error}"[:500]}))
+        channel.sendall(encode({"unavailable": one_line(error, str(error))}))
         return
     # Some frameworks catch these and exit with a plain status, which would hide the cause.
     for fatal in (

@@ -24,8 +24,10 @@ fi
 
 printf . >>"$scratch/compiled"
 rm -f "$output"
-if [[ $text == *@begin* ]]; then
-    log=$("$python" "$@" 2>&1) # only these sources need Jittor's pass over the assembly
+# Jittor's pass over the assembly costs more than the compiler. Where all it would do is to make aligned stores
+# bypass the cache, which changes no value, it is left out.
+if [[ ${text//'@begin replace "vmova(.*,.*\(.*\))" "vmovnt'/} == *@begin* ]]; then
+    log=$("$python" "$@" 2>&1)
 else
     log=$("${2#--cc_path=}" "${@:3}" 2>&1)
 fi

@@ -1,4 +1,4 @@
-"""Builds Jittor's CPU kernels with the same flags in a quarter of the time, and shares them between workers.
+"""Builds Jittor's CPU kernels with the same flags in a fraction of the time, and shares them between workers.
 
 This leans on the internals of one Jittor version. TENSORPARITY_JITTOR_FAST=0 turns it off.
 """
@@ -45,7 +45,7 @@ def enable() -> bool:
     os.environ["TENSORPARITY_KERNEL_STORE"] = str(store)
     os.environ["TENSORPARITY_KERNEL_SCRATCH"] = str(scratch)
     os.environ["TENSORPARITY_KERNEL_PYTHON"] = jt.flags.python_path
-    jt.flags.cc_flags += f' -include "{header}" ' + (" -fuse-ld=gold " if shutil.which("ld.gold") else "")
+    jt.flags.cc_flags += f' -include "{header}" ' + (" -fuse-ld=gold " if _can_link_with_gold() else "")
     jt.flags.python_path = f'bash "{Path(__file__).with_name("compile_kernel.sh")}"'
     jt.flags.cache_path = str(scratch)
     jt.flags.disable_lock = 1
@@ -56,6 +56,14 @@ def kernels_compiled() -> int | None:
     """How many kernels this process has compiled; None where the fast path, which counts them, is off."""
     scratch = os.environ.get("TENSORPARITY_KERNEL_SCRATCH")
     return os.stat(f"{scratch}/compiled").st_size if scratch else None
+
+
+def _can_link_with_gold() -> bool:
+    """A compiler that brings its own linker, as conda-forge's does, passes options that gold may not know."""
+    linker = subprocess.run(
+        [jt.flags.cc_path, "-print-prog-name=ld"], capture_output=True, check=False
+    ).stdout
+    return linker.strip() == b"ld" and shutil.which("ld.gold") is not None
 
 
 def _store_key() -> str:
@@ -76,11 +84,8 @@ def _precompiled_header(store: Path) -> Path:
             includes = "".join(f"#include {name}\n" for name in _HEADERS)
             header.write_text("#define JIT 1\n#define JIT_cpu 1\n" + includes)
             flags = [f for f in shlex.split(jt.flags.cc_flags) if not f.startswith(("-l", "-L", "-shared"))]
-            unfinished = store / "unfinished.gch"
-            unfinished.mkdir(exist_ok=True)
-            # Jittor's assembly pass adds -g, and g++ uses a header only if it was built the same way.
-            for name, debug in (("plain", []), ("debug", ["-g"])):
-                command = [jt.flags.cc_path, "-x", "c++-header", str(header), *flags, *debug]
-                subprocess.run([*command, "-o", str(unfinished / name)], check=True)
+            unfinished = store / "unfinished"
+            command = [jt.flags.cc_path, "-x", "c++-header", str(header), *flags, "-o", str(unfinished)]
+            subprocess.run(command, check=True)
             unfinished.rename(compiled)
     return header

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -20,11 +21,17 @@ def start(device: str) -> dict[str, Any]:
     if card >= torch.cuda.device_count():
         raise RuntimeError(f"PyTorch {torch.__version__} sees {torch.cuda.device_count()} CUDA cards")
     torch.cuda.set_device(card)
-    torch.set_default_device(device)
+    use_by_default(device)
     torch.backends.cuda.matmul.allow_tf32 = False
     torch.backends.cudnn.allow_tf32 = False
     card_facts = {"card": torch.cuda.get_device_name(card), "cards": torch.cuda.device_count()}
     return facts | card_facts | {"cuda": torch.version.cuda, "tf32": False}
+
+
+def use_by_default(device: Any) -> None:
+    torch.set_default_device(device)
+    # A loader's forked workers collate on the CPU: a card cannot be used after a fork.
+    os.register_at_fork(after_in_child=lambda: torch.set_default_device("cpu"))
 
 
 def is_tensor(value: Any) -> bool:

@@ -12,13 +12,14 @@ from tensorparity import rewrite
 @rewrite("torch.as_tensor")
 def as_tensor(data: Any, dtype: Any = None) -> Any:
     if not isinstance(data, paddle.Tensor):
-        data = paddle.from_dlpack(data) if hasattr(data, "__dlpack__") else paddle.to_tensor(data, dtype)
+        shares = hasattr(data, "__dlpack__") and paddle.get_device() == "cpu"
+        data = paddle.from_dlpack(data) if shares else paddle.to_tensor(data, dtype)
     return data if dtype in (None, data.dtype) else data.astype(dtype)
 
 
 @rewrite("torch.Tensor")
 def float_tensor(*data: Any) -> Any:
-    return paddle.empty(data) if isinstance(data[0], int) else as_tensor(data[0], paddle.float32)
+    return (paddle.empty(data) if isinstance(data[0], int) else as_tensor(data[0], paddle.float32)).cpu()
 
 
 @rewrite("torch.Tensor.new_tensor")
