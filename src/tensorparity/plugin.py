@@ -15,7 +15,7 @@ import pytest
 
 from tensorparity.errors import InputError, unknown
 from tensorparity.folders import suite_root
-from tensorparity.suite.settings import INSTALLED_SUITE, OPTIONS, read_settings, read_targets
+from tensorparity.suite.settings import INSTALLED_SUITE, OPTIONS, prefixed, read_settings, read_targets
 
 _ROOT = pytest.StashKey[Path]()
 _SUITE_MARK = b"@pytest.mark.catalogue("
@@ -69,12 +69,10 @@ def pytest_configure(config: pytest.Config) -> None:
 def _declare_options(parser: pytest.Parser, args: list[str]) -> None:
     """In a run of the suite an option is ours, even where another plug-in has one of that name."""
     taken = {name for action in parser.optparser._actions for name in action.option_strings}
-    spellings = {name: f"--tensorparity-{name[2:]}" if name in taken else name for name in OPTIONS}
     for name, details in OPTIONS.items():
-        parser.getgroup("tensorparity").addoption(spellings[name], dest=_destination(name), **details)
-    for index, word in enumerate(args):
-        name, equals, value = word.partition("=")
-        args[index] = spellings.get(name, name) + equals + value
+        spellings = [*([] if name in taken else [name]), prefixed(name)]
+        parser.getgroup("tensorparity").addoption(*spellings, dest=_destination(name), **details)
+    args[:] = map(prefixed, args)
     # pytest's own message for a mistyped option suggests nothing.
     for word in parser.parse_known_and_unknown_args(args)[1]:
         if word.startswith("--"):
@@ -82,7 +80,7 @@ def _declare_options(parser: pytest.Parser, args: list[str]) -> None:
 
 
 def _destination(option: str) -> str:
-    return f"tensorparity{option[1:]}".replace("-", "_")
+    return prefixed(option)[2:].replace("-", "_")
 
 
 def _own_options(config: pytest.Config) -> argparse.Namespace:

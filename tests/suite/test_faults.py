@@ -81,6 +81,16 @@ def test_a_hang_is_a_timeout_and_the_worker_comes_back(start):
     assert worker.run([FINE])[0].status == "returned"
 
 
+def test_jittor_goes_on_after_a_crash_with_nothing_left_of_it_and_still_times_out(start):
+    worker = start("jittor-cpu", call_seconds=2.0)
+    crashes = call("torch.mark = 1", "os.kill(os.getpid(), 8)")
+    seen = worker.run([crashes, call("return hasattr(torch, 'mark')"), crashes, FINE])
+    assert [one.message for one in seen] == ["SIGFPE", "", "SIGFPE", ""]
+    assert not seen[1].leaves[""].array
+    assert worker.run([call("os._exit(7)")])[0].message == "exit status 7"
+    assert worker.run([call("while True: pass")])[0].status == "timeout"
+
+
 def test_a_flood_of_output_changes_nothing(start):
     worker = start()
     (seen,) = worker.run([call("for _ in range(5000): os.write(1, b'x' * 10000)", "return x")])

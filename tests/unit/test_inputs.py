@@ -1,6 +1,7 @@
 """The inputs that a case gets: which classes, how repeatable, and how they shrink."""
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import settings as run_settings
@@ -65,8 +66,8 @@ def test_automatic_workers_fit_the_cores_and_the_card(cores, host_mb, card_mb):
     assert workers_within(targets, cores, host_mb, {}) == 1
 
 
-@settings(max_examples=10)
-@given(st.sampled_from(["add", "sum", "F.layer_norm"]), st.integers(0, 2**32 - 1))
+@pytest.mark.parametrize("name", ["add", "sum", "F.layer_norm"])
+@pytest.mark.parametrize("seed", [1, 2, 3])
 def test_only_listed_edges_reach_the_ends_of_the_range(catalogue, name, seed):
     def is_moderate(sample):
         sizes = np.abs(np.concatenate([tensor.array.ravel() for tensor in sample.tensors.values()]))

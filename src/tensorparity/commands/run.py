@@ -8,7 +8,7 @@ import os
 import pytest
 
 from tensorparity.folders import suite_root
-from tensorparity.suite.settings import INSTALLED_SUITE, declare_options
+from tensorparity.suite.settings import INSTALLED_SUITE, declare_options, prefixed
 
 
 def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
@@ -25,4 +25,6 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
         isolation.append(f"--rootdir={suite_root() / 'conformance'}")
     # pytest would like to rewrite our asserts, and this command has imported the package already.
     quiet = "-Wignore:Module already imported so cannot be rewritten; tensorparity"
-    return pytest.main([INSTALLED_SUITE, *isolation, "--import-mode=importlib", quiet, *arguments])
+    return pytest.main(
+        [INSTALLED_SUITE, *isolation, "--import-mode=importlib", quiet, *map(prefixed, arguments)]
+    )

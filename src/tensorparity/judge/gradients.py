@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -97,12 +98,8 @@ def _by_element(
     slack[moderate & ~certain & slopes.bracket(pytorch)] = 0.0
     if differences.elementwise and (checked & np.isinf(pytorch)).any():
         slack[~certain & (differences.pole() == pytorch)] = 0.0
-    slack = np.where(moderate, slack, _slack_of_agreement(slopes, pytorch))
-    for step in differences.other_steps():
-        if not (open_elements := checked & ~moderate & (slack > 0)).any():
-            break
-        found = _slack_of_agreement(differences.slopes(step, open_elements), pytorch)
-        slack = np.where(open_elements, np.minimum(slack, found), slack)
+    if (far := checked & ~moderate).any():
+        slack = np.where(far, _slack_far_from_one(differences, slopes, pytorch, far), slack)
 
     if differences.elementwise and x.shape == differences.centre.shape:
         stand_in = 2 * np.abs(pytorch)
@@ -118,7 +115,16 @@ def _by_element(
     )
 
 
-def _slack_of_agreement(slopes: Slopes, pytorch: Array) -> Array:
-    """Far from 1 a step may mislead, so only what both say counts. Infinite where they say nothing."""
-    slack = np.where(slopes.measured, 0.0, np.where(slopes.flat, slopes.slack, np.inf))
-    return np.where(slopes.agree_with(pytorch), slack, np.inf)
+def _slack_far_from_one(differences: Differences, first: Slopes, pytorch: Array, wanted: Array) -> Array:
+    """There a step may mislead, so only what it and PyTorch both say counts. The rest gets infinity."""
+    confirmed, disputed = np.zeros(wanted.shape, bool), np.zeros(wanted.shape, bool)
+    nearly_zero = np.full(wanted.shape, np.inf)
+    others = (differences.slopes(step, wanted & ~confirmed) for step in differences.other_steps())
+    for slopes in itertools.chain([first], others):
+        agree = slopes.agree_with(pytorch)
+        confirmed |= slopes.measured & agree
+        disputed |= slopes.measured & ~agree
+        nearly_zero = np.minimum(nearly_zero, np.where(slopes.flat & agree, slopes.slack, np.inf))
+        if confirmed[wanted].all():
+            break
+    return np.where(confirmed, 0.0, np.where(disputed, np.inf, nearly_zero))

@@ -46,6 +46,11 @@ def declare_options(add: Callable[..., Any], names: Sequence[str] = tuple(OPTION
         add(name, **OPTIONS[name])
 
 
+def prefixed(word: str) -> str:
+    """One of our options under a name that no other pytest plug-in has; any other word as it is."""
+    return f"--tensorparity-{word[2:]}" if word.partition("=")[0] in OPTIONS else word
+
+
 @dataclass(frozen=True)
 class Settings:
     targets: tuple[Target, ...]

@@ -107,7 +107,9 @@ class Runner:
     def _failure(self, error: Exception) -> Reply:
         text, message = str(error), self._describe(error)
         is_fault = getattr(self.driver, "is_fault", lambda _: False)
-        if isinstance(error, MemoryError) or _OUT_OF_MEMORY.search(text) or is_fault(error):
+        # In the driver's words: Jittor's own speak of memory whenever a compiler's status is above 1.
+        out_of_memory = _OUT_OF_MEMORY.search(getattr(self.driver, "describe", str)(error))
+        if isinstance(error, MemoryError) or out_of_memory or is_fault(error):
             return {"status": "fault", "message": message}
         absent = _NO_ATTRIBUTE.search(text) if isinstance(error, AttributeError) else None
         if absent and not text.startswith("'NoneType'") and re.search(rf"\.{absent[1]}\b", self.source):

@@ -24,6 +24,7 @@ from tensorparity.folders import cache_folder
 from tensorparity.worker.protocol import HEADER, decode, encode
 
 _POLL_SECONDS = 0.1
+_INSPECT_SECONDS = 0.5  # it reads every process of the machine
 _LOG_BYTES = 4096
 _COMPILE_SECONDS = 1800
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
@@ -89,6 +90,7 @@ class WorkerProcess:
                 | dict(launch.environment)
                 | {"TENSORPARITY_SCRATCH": scratch, "TENSORPARITY_CACHE": str(cache_folder())},
             )
+        self.pid = self._process.pid  # of the process that runs the calls, which may come to be a fork
         self._reaper = subprocess.Popen(
             ["sh", "-c", _REAPER, "tensorparity-reaper", str(self.pid), scratch],
             stdin=subprocess.PIPE,
@@ -102,10 +104,6 @@ class WorkerProcess:
         for source in (self._channel, self._output):
             self._poller.register(source, select.POLLIN)
 
-    @property
-    def pid(self) -> int:
-        return self._process.pid
-
     def send(self, message: Any) -> None:
         with contextlib.suppress(OSError):  # `receive` finds out what became of the worker
             self._channel.sendall(encode(message))
@@ -117,7 +115,7 @@ class WorkerProcess:
         waited = compile_time = 0.0
         while (message := self._next_message()) is None:
             self._read_what_is_ready()
-            if (now := time.monotonic()) - checked < _POLL_SECONDS:
+            if (now := time.monotonic()) - checked < _INSPECT_SECONDS:
                 continue
             previous, compile_time = compile_time, self._inspect()
             compiling = compile_time != previous or _waits_for_a_lock(self.pid)

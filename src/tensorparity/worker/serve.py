@@ -15,6 +15,7 @@ import numpy as np
 
 from tensorparity.worker.execution import Reply, Runner, one_line
 from tensorparity.worker.protocol import HEADER, decode, encode
+from tensorparity.worker.standby import CRASHES, fork_and_stand_by
 
 
 def serve(settings: dict[str, Any]) -> None:
@@ -35,22 +36,20 @@ def serve(settings: dict[str, Any]) -> None:
         channel.sendall(encode({"unavailable": one_line(error, str(error))}))
         return
     # Some frameworks catch these and exit with a plain status, which would hide the cause.
-    for fatal in (
-        signal.SIGFPE,
-        signal.SIGSEGV,
-        signal.SIGBUS,
-        signal.SIGILL,
-        signal.SIGABRT,
-        signal.SIGTERM,
-    ):
+    for fatal in (*CRASHES, signal.SIGTERM):
         signal.signal(fatal, signal.SIG_DFL)
     warnings.simplefilter("ignore")
     driver, guest = drivers[settings["driver"]], drivers[settings["guest"]]
     versions = {"python": platform.python_version(), "numpy": np.__version__}
-    channel.sendall(encode({"facts": facts[settings["driver"]] | versions}))
-
     count_kernels = getattr(speedup, "kernels_compiled", lambda: None)
-    reported = 0
+    # A card cannot be used after a fork, and of a guest we do not know.
+    forks = getattr(speedup, "SURVIVES_FORK", False) and settings["device"] == "cpu" and guest is driver
+    crash = fork_and_stand_by() if forks else ""
+    reported = count_kernels() or 0 if crash else 0
+    news = (
+        {"status": "crashes", "message": crash} if crash else {"facts": facts[settings["driver"]] | versions}
+    )
+    channel.sendall(encode(news | {"pid": os.getpid()}))
 
     def send(reply: Reply) -> None:
         nonlocal reported

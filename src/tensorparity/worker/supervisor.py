@@ -65,6 +65,7 @@ class Worker:
                 self.stop()
                 raise Unavailable(greeting["unavailable"])
             self.facts, self._greeted = greeting["facts"], True
+            process.pid = greeting["pid"]
         return process
 
     def stop(self) -> None:
@@ -89,7 +90,6 @@ class Worker:
                 raise
             if last is None:
                 break
-            self.stop()
             status = (seen[last].gradient or seen[last]).status
             if status in ("fault", "timeout") and last not in retried:
                 retried.add(last)
@@ -102,7 +102,7 @@ class Worker:
         return [seen[call] for call in calls]
 
     def _run_until_trouble(self, pending: deque[Call], seen: dict[Call, Observation]) -> Call | None:
-        """Returns the call after which the process is of no more use, if there is one."""
+        """Returns the call after which the rest of the batch must be sent again, if there is one."""
         process = self.ready()
         self._batches += 1
         process.send(_batch(pending))
@@ -119,10 +119,14 @@ class Worker:
         try:
             reply = process.receive()
         except WorkerDied as death:
-            return Observation(death.status, str(death)), True
+            reply = {"status": death.status, "message": str(death), "restart": True}
         self.kernels_compiled += reply.pop("kernels", 0)
-        restart = reply.pop("restart", False)
-        return Observation(**reply), restart or reply.get("status") == "fault"
+        if "pid" in reply:  # a new fork has taken the place of one that crashed
+            process.pid = reply.pop("pid")
+            return Observation(**reply), True
+        if spoiled := reply.pop("restart", False) or reply.get("status") == "fault":
+            self.stop()
+        return Observation(**reply), spoiled
 
 
 def _batch(calls: Sequence[Call]) -> dict[str, Any]:

@@ -19,6 +19,7 @@ import jittor as jt
 
 from tensorparity.folders import cache_folder
 
+SURVIVES_FORK = True  # as it must, for its own data loader
 _KNOWN_VERSION = "1.3.11."
 _HEADERS = ("<cmath>", "<algorithm>", "<limits>", '"var.h"', '"op.h"', '"ops/op_register.h"', '"fused_op.h"')
 
@@ -84,8 +85,11 @@ def _precompiled_header(store: Path) -> Path:
             includes = "".join(f"#include {name}\n" for name in _HEADERS)
             header.write_text("#define JIT 1\n#define JIT_cpu 1\n" + includes)
             flags = [f for f in shlex.split(jt.flags.cc_flags) if not f.startswith(("-l", "-L", "-shared"))]
-            unfinished = store / "unfinished"
-            command = [jt.flags.cc_path, "-x", "c++-header", str(header), *flags, "-o", str(unfinished)]
-            subprocess.run(command, check=True)
+            unfinished = store / "unfinished.gch"
+            unfinished.mkdir(exist_ok=True)
+            # g++ uses a header only if it was built the same way, and some rewrites ask for -O2.
+            for name, extra in (("plain", []), ("strict", ["-O2"])):
+                command = [jt.flags.cc_path, "-x", "c++-header", str(header), *flags, *extra]
+                subprocess.run([*command, "-o", str(unfinished / name)], check=True)
             unfinished.rename(compiled)
     return header
