@@ -20,7 +20,9 @@ for guest in ("torch", "paddle", "jittor"):
     # The bridge refuses what the destination cannot hold, and its own tests check that.
     dtypes = REAL if guest == "jittor" else (*REAL, "complex64")
     for route, (api, call) in ROUTES.items():
-        trip(call, lambda x: (x, x), api=api, name=f"round_trip-{route}-via-{guest}", dtypes=dtypes)
+        # What Jittor loses on the way is not a fault of the other framework's call.
+        counts_as = f"tensorparity.round_trip.{route}" if guest == "jittor" else api
+        trip(call, lambda x: (x, x), api=counts_as, name=f"round_trip-{route}-via-{guest}", dtypes=dtypes)
     trip(
         THERE.format(True) + "there, convert(there, torch.__name__, no_gradient=True)",
         lambda x: (x, x),

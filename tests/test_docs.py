@@ -10,7 +10,7 @@ import pytest
 from support import ROOT, environment, tensorparity, write
 
 import tensorparity as package
-from tensorparity.adapters.targets import has_gpu_driver
+from tensorparity.adapters.targets import BUILT_IN, adapter_for, has_gpu_driver
 from tensorparity.cli import COMMANDS
 from tensorparity.suite.settings import OPTIONS
 
@@ -67,3 +67,8 @@ def test_the_public_surface_is_named():
     surface, running = ((ROOT / "docs" / name).read_text() for name in ("api.md", "running.md"))
     assert [name for name in (*package.__all__, *COMMANDS) if f"`{name}`" not in surface] == []
     assert [option for option in OPTIONS if f"`{option}" not in running] == []
+
+
+def test_the_confirmed_platforms_are_listed():
+    listed = set(re.findall(r"\| `([^`]+)` \| `bin/", (ROOT / "docs" / "ci.md").read_text()))
+    assert listed == {platform for name in BUILT_IN for platform in adapter_for(name).confirmed}

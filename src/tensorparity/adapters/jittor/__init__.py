@@ -56,5 +56,10 @@ ADAPTER = Adapter(
     lacks=lacks,
     speedup=f"{__name__}.fast_compile",
     first_start="Jittor compiles its core on its first start, which takes about 3 minutes",
-    confirmed=("AMD AVX2, g++ 12 for znver3",),
+    confirmed=(
+        "AMD AVX2, g++ 12 for znver3",
+        "AMD AVX2, g++ 13 for znver3",
+        "AMD AVX2, g++ 12 for skylake",
+        "AMD AVX2, g++ 12 for znver3 -mrecip=all",
+    ),
 )
