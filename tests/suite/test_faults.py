@@ -91,6 +91,14 @@ def test_jittor_goes_on_after_a_crash_with_nothing_left_of_it_and_still_times_ou
     assert worker.run([call("while True: pass")])[0].status == "timeout"
 
 
+@pytest.mark.parametrize("target", ["paddle-cpu", "torch-cpu"])
+def test_a_renewed_worker_keeps_nothing_of_earlier_calls(start, target):
+    worker, marked = start(target), call("return hasattr(torch, 'mark')")
+    assert worker.run([call("torch.mark = 1", "return x"), marked])[1].leaves[""].array
+    worker.renew()
+    assert not worker.run([marked])[0].leaves[""].array
+
+
 def test_a_flood_of_output_changes_nothing(start):
     worker = start()
     (seen,) = worker.run([call("for _ in range(5000): os.write(1, b'x' * 10000)", "return x")])

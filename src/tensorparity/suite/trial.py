@@ -114,7 +114,7 @@ class Trial:
     def _run_last(self, call: Call) -> Observation:
         """No other call may meet the memory that this one has damaged."""
         (observation,) = self.worker.run([call])
-        self.worker.stop()
+        self.worker.renew()
         return observation
 
     def _judge(self, expectation: Expectation, observation: Observation, *, rewritten: bool) -> Judgement:

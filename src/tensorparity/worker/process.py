@@ -126,6 +126,15 @@ class WorkerProcess:
                 raise WorkerDied("timeout", f"no answer in {seconds:g} s")
         return message
 
+    def replace_fork(self) -> bool:
+        """If the calls run in a fork, it ends as in a crash, and so a new one takes over."""
+        if self.pid != self._process.pid:
+            with contextlib.suppress(ProcessLookupError, WorkerDied):
+                os.kill(self.pid, signal.SIGABRT)
+                self.pid = self.receive()["pid"]
+                return True
+        return False
+
     def stop(self) -> None:
         self._reaper.communicate()
         self._process.kill()  # in case someone has ended the reaper

@@ -43,7 +43,7 @@ def serve(settings: dict[str, Any]) -> None:
     versions = {"python": platform.python_version(), "numpy": np.__version__}
     count_kernels = getattr(speedup, "kernels_compiled", lambda: None)
     # A card cannot be used after a fork, and of a guest we do not know.
-    forks = getattr(speedup, "SURVIVES_FORK", False) and settings["device"] == "cpu" and guest is driver
+    forks = getattr(driver, "SURVIVES_FORK", False) and settings["device"] == "cpu" and guest is driver
     crash = fork_and_stand_by() if forks else ""
     reported = count_kernels() or 0 if crash else 0
     news = (

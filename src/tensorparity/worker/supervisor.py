@@ -73,6 +73,11 @@ class Worker:
         if process is not None:
             process.stop()
 
+    def renew(self) -> None:
+        """The next call gets memory that no call has touched."""
+        if self._process is None or not self._process.replace_fork():
+            self.stop()
+
     def run(self, calls: Sequence[Call]) -> list[Observation]:
         """One observation for each call, whatever becomes of the process."""
         if self._batches >= _BATCHES_PER_PROCESS:

@@ -60,6 +60,5 @@ ADAPTER = Adapter(
         "AMD AVX2, g++ 12 for znver3",
         "AMD AVX2, g++ 13 for znver3",
         "AMD AVX2, g++ 12 for skylake",
-        "AMD AVX2, g++ 12 for znver3 -mrecip=all",
     ),
 )

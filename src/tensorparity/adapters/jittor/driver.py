@@ -19,6 +19,7 @@ import jittor as jt
 
 MODULE = jt
 FUNCTIONAL = jt.nn
+SURVIVES_FORK = True  # as it must, for its own data loader
 
 
 def start(device: str) -> dict[str, Any]:

@@ -19,7 +19,6 @@ import jittor as jt
 
 from tensorparity.folders import cache_folder
 
-SURVIVES_FORK = True  # as it must, for its own data loader
 _KNOWN_VERSION = "1.3.11."
 _HEADERS = ("<cmath>", "<algorithm>", "<limits>", '"var.h"', '"op.h"', '"ops/op_register.h"', '"fused_op.h"')
 

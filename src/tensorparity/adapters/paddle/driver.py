@@ -10,6 +10,7 @@ import paddle
 
 MODULE = paddle
 FUNCTIONAL = paddle.nn.functional
+SURVIVES_FORK = True  # as it must, for its own data loader
 
 
 def start(device: str) -> dict[str, Any]:
