@@ -97,3 +97,10 @@ def test_an_infinite_gradient_stands_only_at_a_pole():
     assert gradient(np.sqrt, x, infinite, elementwise=True).checked.all()
     assert not gradient(np.sqrt, x, -infinite, elementwise=True).checked.any()
     assert not gradient(np.abs, x, infinite, elementwise=True).checked.any()
+
+
+@pytest.mark.parametrize("elementwise", [False, True])
+def test_a_mask_of_minus_1e9_hides_no_gradient(elementwise):
+    x, masked = np.array([0.5, -2.0, 3.0]), np.array([False, True, False])
+    right = cotangent(x.shape, 0) * ~masked
+    assert gradient(lambda x: np.where(masked, -1e9, x), x, right, elementwise).checked.all()

@@ -98,7 +98,12 @@ def _by_element(
     slack[moderate & ~certain & slopes.bracket(pytorch)] = 0.0
     if differences.elementwise and (checked & np.isinf(pytorch)).any():
         slack[~certain & (differences.pole() == pytorch)] = 0.0
-    if (far := checked & ~moderate).any():
+    # A huge result, such as a mask of -1e9, drowns a short step as a huge input does.
+    drowned = (
+        np.isinf(slack)
+        & (np.abs(differences.centre[np.isfinite(differences.centre)]) > _WELL_SCALED[1]).any()
+    )
+    if (far := checked & (~moderate | drowned)).any():
         slack = np.where(far, _slack_far_from_one(differences, slopes, pytorch, far), slack)
 
     if differences.elementwise and x.shape == differences.centre.shape:

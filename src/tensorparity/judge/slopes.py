@@ -83,11 +83,12 @@ class Differences:
         self.step = _step_for(np.minimum(self._size, 1))
 
     def other_steps(self) -> Iterator[Array]:
-        """For input far from 1: in proportion to each element, to 1, and to the largest of all inputs."""
+        """For input far from 1: in proportion to each element, to 1, to the largest input and result."""
         sizes = [np.abs(v[np.isfinite(v)]) for v in self.values.values() if _holds_floats(v)]
         largest = max(size.max(initial=0) for size in sizes) or 1
         tried = [self.step]
-        for size in (self._size, 1, largest):
+        result = np.abs(self.centre[np.isfinite(self.centre)]).max(initial=largest)
+        for size in (self._size, 1, largest, result):
             step = _step_for(np.broadcast_to(size, self.x.shape))
             if not any(np.array_equal(step, earlier) for earlier in tried):
                 tried.append(step)
