@@ -12,7 +12,7 @@ from pathlib import Path
 from planted import masked_bugs, torch_bugs  # noqa: F401
 from planted.registry import BUGS, Bug
 
-from tensorparity.suite.catalogue import Catalogue
+from tensorparity.engine.catalogue import Catalogue
 from tensorparity.suite.harness import Harness
 from tensorparity.suite.settings import declare_options, read_settings
 
@@ -31,13 +31,13 @@ def register_adapters(folder: Path) -> None:
 def first_failure(catalogue: Catalogue, bug: Bug, planted: bool) -> tuple[bool, str]:
     """Whether a wrong answer failed the gate on the cases of the bug's API, and what failed it."""
     parser = argparse.ArgumentParser()
-    declare_options(parser.add_argument)
+    declare_options(parser)
     settings = read_settings(parser.parse_args([f"--targets=planted_{bug.framework}-cpu"]), ROOT)
     target = dataclasses.replace(settings.targets[0], device=bug.device)
     harness = Harness(catalogue, dataclasses.replace(settings, targets=(target,)))
     os.environ["PLANTED_BUG"] = bug.name if planted else ""
     try:
-        for case, dtype in catalogue.items(settings):
+        for case, dtype in settings.items(catalogue):
             if case.api == bug.api and (checked := harness.check(case, dtype)).failure:
                 new = [f for cell in checked.item["cells"] for f in cell["findings"] if not f["known"]]
                 # A fault that merely raises would be too easy to count.

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import psutil
 
-from tensorparity.adapters.targets import parse_target
+from tensorparity.engine.targets import parse_target
 from tensorparity.worker.process import Limits
 from tensorparity.worker.protocol import Program
 from tensorparity.worker.supervisor import Call, Worker

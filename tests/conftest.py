@@ -2,7 +2,7 @@ import hypothesis
 import pytest
 from support import ROOT, settings
 
-from tensorparity.suite.catalogue import Catalogue
+from tensorparity.engine.catalogue import Catalogue
 from tensorparity.suite.harness import Harness
 
 hypothesis.settings.register_profile(

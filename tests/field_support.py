@@ -12,13 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from tensorparity.adapters import rewriting
 from tensorparity.case.edges import listed_samples, plain_sample
 from tensorparity.case.model import Sample
-from tensorparity.case.values import Tensor, cast
-from tensorparity.judge.oracle import Oracle
+from tensorparity.core.values import Tensor, cast
 from tensorparity.judge.reference import Reference
-from tensorparity.suite.trial import Trial
 
 ERROR = "an error"
 
@@ -53,7 +50,7 @@ def check_control(harness, row):
     if judgement.observation.status != "returned":
         judgement = example.rewritten
     assert judgement.observation.status == "returned"
-    assert not [cause for cause in judgement.causes if cause.mismatch.part == "values"]
+    assert not [mismatch for mismatch in judgement.mismatches if mismatch.part == "values"]
 
 
 @np.errstate(all="ignore")
@@ -63,8 +60,7 @@ def _run(harness, row):
     for name, value in row.inputs.items():
         like = inputs[name]
         inputs[name] = Tensor(cast(value, like.dtype), like.dtype) if isinstance(like, Tensor) else value
-    oracle = Oracle(harness.workers.get(harness.settings.oracle).run, rewriting.as_written(case))
-    reference = Reference(case, row.dtype, oracle)
+    reference = Reference(case, row.dtype, harness.engine.oracle(case))
     (expectation,) = reference.expect([Sample("invalid" if row.right is ERROR else "wide", inputs)])
     if row.gradient_of:
         np.testing.assert_allclose(_gradient_of_sum(expectation, row.gradient_of), row.right, atol=1e-4)
@@ -77,7 +73,7 @@ def _run(harness, row):
             else:
                 np.testing.assert_array_equal(result, right)
     (target,) = [target for target in harness.settings.targets if target.framework == row.framework]
-    trial = Trial(case, row.dtype, target, harness.workers.get(target), harness.catalogue.known)
+    trial = harness.engine.trial(case, row.dtype, target)
     return reference, trial, trial.run([expectation])[0]
 
 
@@ -92,10 +88,8 @@ def _gradient_of_sum(expectation, name):
 
 
 def _causes(examples):
-    causes = (cause for example in examples for run in example.runs.values() for cause in run.causes)
-    return {cause.known.id for cause in causes if cause.known}
+    return {m.known for example in examples for run in example.runs.values() for m in run.mismatches}
 
 
 def _varies(harness, name):
-    (entry,) = [known for known in harness.catalogue.known if known.id == name]
-    return entry.varies
+    return harness.catalogue.known[name].varies

@@ -8,9 +8,12 @@ import sys
 import textwrap
 import time
 from pathlib import Path
+from unittest import mock
 
 import psutil
 
+from tensorparity.engine import catalogue
+from tensorparity.judge.known_files import load_known
 from tensorparity.suite.settings import declare_options, read_settings
 
 ROOT = Path(__file__).parents[1]
@@ -19,8 +22,18 @@ COMMAND = [sys.executable, "-m", "tensorparity"]
 
 def settings(*arguments):
     parser = argparse.ArgumentParser()
-    declare_options(parser.add_argument)
+    declare_options(parser)
     return read_settings(parser.parse_args(arguments), ROOT)
+
+
+def catalogue_without(prefix):
+    """As if the known differences whose ids start so had never been entered."""
+
+    def load(*arguments):
+        return {name: known for name, known in load_known(*arguments).items() if not name.startswith(prefix)}
+
+    with mock.patch.object(catalogue, "load_known", load):
+        return catalogue.Catalogue(ROOT)
 
 
 def environment(**changes):

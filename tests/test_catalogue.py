@@ -5,7 +5,7 @@ import ast
 import pytest
 from support import ROOT, settings
 
-from tensorparity.adapters.rewriting import rewrites_of
+from tensorparity.engine.programs import rewrites_of
 from tensorparity.results.baseline import disagreements, require_baseline_quality
 from tensorparity.results.store import Results, write_records
 
@@ -18,7 +18,7 @@ def baseline():
 def test_the_baseline_is_a_green_gate_of_todays_catalogue(catalogue, baseline):
     require_baseline_quality(baseline)
     stored = {(item["case"], item["dtype"]) for item in baseline.items()}
-    assert stored == {(case.id, dtype) for case, dtype in catalogue.items(settings())}
+    assert stored == {(case.id, dtype) for case, dtype in settings().items(catalogue)}
 
 
 def test_the_gate_agrees_with_the_baseline_and_a_changed_cell_does_not(harness, baseline, tmp_path):

@@ -10,8 +10,8 @@ import pytest
 from support import ROOT, environment, tensorparity, write
 
 import tensorparity as package
-from tensorparity.adapters.targets import BUILT_IN, adapter_for, has_gpu_driver
 from tensorparity.cli import COMMANDS
+from tensorparity.engine.targets import BUILT_IN, adapter_for, has_gpu_driver
 from tensorparity.suite.settings import OPTIONS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

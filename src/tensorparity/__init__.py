@@ -11,21 +11,21 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:  # the names whose types matter to a caller
     from tensorparity.adapters import Adapter as Adapter
     from tensorparity.adapters import rewrite as rewrite
-    from tensorparity.port.checking import PortMismatch as PortMismatch
-    from tensorparity.port.checking import check_port as check_port
-    from tensorparity.port.weights import copy_weights as copy_weights
+    from tensorparity.engine.weights import copy_weights as copy_weights
+    from tensorparity.port.check import PortMismatch as PortMismatch
+    from tensorparity.port.check import check_port as check_port
     from tensorparity.report.tables import load_results as load_results
 
 _HOMES = {
-    "case.declaring": "operation scenario",
+    "case.declarations": "operation scenario",
     "case.families": "unary binary reduction rearranges shares_memory",
     "case.specs": "tensor array mask indices constant Domain POSITIVE DIVISOR UNIT PROBABILITY",
     "case.model": "EXACT ROUNDED SCALED FLOORED SPREAD NORMALISED "
     "promotes_integers numpy_result python_result",
-    "case.values": "FLOATS INTEGERS NUMBERS ALL",
+    "core.values": "FLOATS INTEGERS NUMBERS ALL",
     "adapters": "Adapter rewrite",
-    "port.checking": "check_port PortMismatch",
-    "port.weights": "copy_weights WeightsError",
+    "port.check": "check_port PortMismatch",
+    "engine.weights": "copy_weights WeightsError",
     "report.tables": "load_results",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}

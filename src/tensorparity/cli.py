@@ -10,9 +10,9 @@ import traceback
 from collections.abc import Sequence
 from importlib import metadata
 
-from tensorparity import ending
-from tensorparity.errors import InputError, unknown
-from tensorparity.report.text import printable
+from tensorparity.core import ending
+from tensorparity.core.errors import InputError, unknown
+from tensorparity.core.text import printable
 
 COMMANDS = {
     "run": "run the conformance suite; takes pytest's options too",

@@ -13,9 +13,10 @@ from typing import Any
 
 import pytest
 
-from tensorparity.errors import InputError, unknown
-from tensorparity.folders import suite_root
-from tensorparity.suite.settings import INSTALLED_SUITE, OPTIONS, prefixed, read_settings, read_targets
+from tensorparity.core.errors import InputError, unknown
+from tensorparity.core.folders import suite_root
+from tensorparity.engine.options import read_targets
+from tensorparity.suite.settings import INSTALLED_SUITE, OPTIONS, prefixed, read_settings
 
 _ROOT = pytest.StashKey[Path]()
 _SUITE_MARK = b"@pytest.mark.catalogue("
@@ -52,7 +53,7 @@ def pytest_xdist_auto_num_workers(config: pytest.Config) -> int | None:
 def pytest_configure(config: pytest.Config) -> None:
     if _ROOT not in config.stash or config.option.help:
         return
-    from tensorparity.suite.hooks import Recording, Running
+    from tensorparity.suite.hooks import Reporting, Running
 
     config.addinivalue_line("markers", "catalogue(group): run once for each case and dtype of that group")
     worker_input = getattr(config, "workerinput", None)
@@ -61,7 +62,7 @@ def pytest_configure(config: pytest.Config) -> None:
         settings = read_settings(_own_options(config), config.invocation_params.dir, seed)
         config.pluginmanager.register(Running(config.stash[_ROOT], settings))
         if worker_input is None and not config.option.collectonly:
-            config.pluginmanager.register(Recording(config, settings, _selection(config, settings.families)))
+            config.pluginmanager.register(Reporting(config, settings, _selection(config, settings.families)))
     except InputError as error:
         raise pytest.UsageError(error) from None
 

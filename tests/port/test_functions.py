@@ -7,7 +7,7 @@ from hypothesis.extra.numpy import arrays
 from support import tensorparity, write
 
 from tensorparity import PortMismatch, WeightsError, check_port
-from tensorparity.errors import InputError
+from tensorparity.core.errors import InputError
 
 X = np.linspace(-2, 2, 6, dtype="float32").reshape(2, 3)
 TORCH = """

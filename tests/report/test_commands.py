@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import ROOT, tensorparity
 
+from tensorparity.core.text import fenced
 from tensorparity.report.file_names import api_page
 from tensorparity.report.parameters import parameter_rows
-from tensorparity.report.text import fenced
 from tensorparity.results.diff import compare_runs
 from tensorparity.results.record import not_run_cell
 from tensorparity.results.store import Results, write_records

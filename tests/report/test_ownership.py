@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import ROOT, tensorparity, write
 
-from tensorparity.errors import InputError
+from tensorparity.core.errors import InputError
 from tensorparity.report import publishing
 from tensorparity.results.store import Results, write_records
 

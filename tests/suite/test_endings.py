@@ -130,7 +130,7 @@ def test_an_ended_audit_leaves_no_script_and_no_recording(tmp_path, ending):
 def test_an_audit_ended_in_mid_replay_keeps_what_it_has_judged(tmp_path):
     slow = """
         import os, time
-        from tensorparity.audit.replaying import Replayer
+        from tensorparity.audit.replayer import Replayer
 
         replay = Replayer._replay_example
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from tensorparity.adapters.targets import parse_target
-from tensorparity.case.values import Tensor
+from tensorparity.core.values import Tensor
+from tensorparity.engine.targets import parse_target
 from tensorparity.worker.process import Limits
 from tensorparity.worker.protocol import Program
 from tensorparity.worker.supervisor import Call, Worker

@@ -14,9 +14,9 @@ import psutil
 import pytest
 from support import COMMAND, environment, has_ended, rows, tensorparity, until, write
 
-from tensorparity.adapters.targets import parse_target
-from tensorparity.case.values import Tensor
-from tensorparity.folders import cache_folder
+from tensorparity.core.folders import cache_folder
+from tensorparity.core.values import Tensor
+from tensorparity.engine.targets import parse_target
 from tensorparity.results.store import Results
 from tensorparity.worker.process import Launch, Limits
 from tensorparity.worker.protocol import Program

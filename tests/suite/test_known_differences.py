@@ -1,6 +1,5 @@
 """A difference fails the run until an entry explains it, and an entry fails it once it is wrong."""
 
-import copy
 import dataclasses
 import re
 import shlex
@@ -8,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from support import settings, tensorparity, write
+from support import catalogue_without, settings, tensorparity, write
 
 from tensorparity.adapters import paddle
 from tensorparity.results.store import Results
@@ -69,10 +68,7 @@ def test_an_entry_must_show_on_its_witness_and_model_the_answer(folder, model, w
 
 
 def test_deleting_a_shipped_entry_turns_the_run_red(catalogue):
-    without = copy.copy(catalogue)
-    without.known = [
-        known for known in catalogue.known if known.id != "paddle-prod-gradient-divides-the-product"
-    ]
+    without = catalogue_without("paddle-prod-gradient-divides-the-product")
     harness = Harness(without, dataclasses.replace(settings("--targets=paddle-cpu"), shrink=False))
     try:
         assert "NEW on paddle-cpu, gradient" in harness.check(catalogue.cases["prod"], "float32").failure
@@ -145,10 +141,9 @@ def test_a_wrong_answer_that_does_not_repeat_is_news_in_a_complete_run(folder):
 
 
 def test_a_finding_on_a_platform_that_is_not_confirmed_says_so(catalogue, monkeypatch):
-    without = copy.copy(catalogue)
-    without.known = [known for known in catalogue.known if not known.id.startswith("paddle-prod")]
+    without = catalogue_without("paddle-prod")
     for platform, warns in [("Sparc", True), (paddle.ADAPTER.confirmed[0], False)]:
-        monkeypatch.setattr("tensorparity.suite.descriptions.platform_of", lambda _, name=platform: name)
+        monkeypatch.setattr("tensorparity.engine.descriptions.platform_of", lambda _, name=platform: name)
         harness = Harness(without, dataclasses.replace(settings("--targets=paddle-cpu"), shrink=False))
         try:
             failure = harness.check(catalogue.cases["prod"], "float32").failure

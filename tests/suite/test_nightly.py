@@ -7,10 +7,10 @@ import sys
 import tomllib
 
 import pytest
-from support import ROOT, settings, tensorparity, write
+from support import ROOT, catalogue_without, settings, tensorparity, write
 
 from tensorparity.adapters import jittor
-from tensorparity.report.drafting import draft_known_file
+from tensorparity.report.drafts import draft_known_file
 from tensorparity.results.store import Results, write_records
 from tensorparity.suite.harness import Harness
 
@@ -102,13 +102,12 @@ def test_the_workflows_use_actions_that_runners_still_have_and_a_new_pip():
 
 
 def test_a_draft_has_one_entry_for_a_cause_and_names_the_device(catalogue, tmp_path):
-    without = copy.copy(catalogue)
-    without.known = [known for known in catalogue.known if not known.id.startswith("paddle-prod")]
+    without = catalogue_without("paddle-prod")
     chosen = settings("--targets=paddle-cpu", "--no-shrink")
     harness = Harness(without, chosen)
     try:
         items = [
-            item for item in catalogue.items(chosen) if item[0].api in ("torch.prod", "torch.Tensor.prod")
+            item for item in chosen.items(catalogue) if item[0].api in ("torch.prod", "torch.Tensor.prod")
         ]
         records = [record for item in items for record in harness.check(*item).records]
     finally:

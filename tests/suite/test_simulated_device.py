@@ -5,7 +5,7 @@ from importlib import metadata
 
 from support import settings
 
-from tensorparity.adapters import targets
+from tensorparity.engine import targets
 from tensorparity.suite.harness import Harness
 
 
@@ -28,7 +28,7 @@ def test_every_case_leaves_its_results_where_it_says(catalogue, monkeypatch):
     harness = Harness(catalogue, dataclasses.replace(chosen, targets=(*chosen.targets, device)))
     misplaced, ran = {}, 0
     try:
-        for case, dtype in catalogue.items(chosen):
+        for case, dtype in chosen.items(catalogue):
             if case.needs or dtype != case.dtypes[0]:
                 continue
             plain = dataclasses.replace(case, classes=("ordinary", "empty", "zero_d", "non_contiguous"))

@@ -21,7 +21,7 @@ def test_pytorch_agrees_with_a_second_pytorch(catalogue):
     twin = dataclasses.replace(chosen.targets[0], name="twin")
     harness = Harness(catalogue, dataclasses.replace(chosen, targets=(*chosen.targets, twin)))
     try:
-        checks = [harness.check(case, dtype) for case, dtype in catalogue.items(chosen) if dtype == "float32"]
+        checks = [harness.check(case, dtype) for case, dtype in chosen.items(catalogue) if dtype == "float32"]
     finally:
         harness.close()
     pairs = [pair for checked in checks for pair in checked.item["pairs"]]

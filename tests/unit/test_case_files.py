@@ -2,8 +2,8 @@
 
 import pytest
 
-from tensorparity.case.loading import MAX_FILE_BYTES, load_cases
-from tensorparity.errors import InputError
+from tensorparity.case.case_files import MAX_FILE_BYTES, load_cases
+from tensorparity.core.errors import InputError
 
 HEAD = "import numpy as np\nfrom tensorparity import *\n"
 GOOD = HEAD + 'unary("torch.exp2(x)", np.exp2)\n'

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import logsumexp, softmax
 
-from tensorparity.case.values import cast, cotangent
+from tensorparity.core.values import cast, cotangent
 from tensorparity.judge.gradients import reference_gradients
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")

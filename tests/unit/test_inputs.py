@@ -10,7 +10,7 @@ from tensorparity.case import strategies
 from tensorparity.case.edges import listed_samples
 from tensorparity.case.model import INPUT_CLASSES, Sample
 from tensorparity.case.strategies import PROFILES, drawn_samples
-from tensorparity.case.values import Tensor
+from tensorparity.core.values import Tensor
 from tensorparity.judge.shrinking import shrink
 from tensorparity.suite.parallelism import workers_within
 
@@ -52,9 +52,9 @@ def test_shrinking_finds_the_one_element_that_matters(catalogue):
 @settings(max_examples=10)
 @given(st.integers(1, 7))
 def test_shards_hold_every_item_once(catalogue, count):
-    shards = [catalogue.items(run_settings("--shard", f"{i}/{count}")) for i in range(1, count + 1)]
+    shards = [run_settings("--shard", f"{i}/{count}").items(catalogue) for i in range(1, count + 1)]
     ids = sorted((case.id, dtype) for shard in shards for case, dtype in shard)
-    assert ids == sorted((case.id, dtype) for case, dtype in catalogue.items(run_settings()))
+    assert ids == sorted((case.id, dtype) for case, dtype in run_settings().items(catalogue))
 
 
 @given(st.integers(1, 128), st.integers(0, 10**6), st.integers(0, 80_000))

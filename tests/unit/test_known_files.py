@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tensorparity.errors import InputError
+from tensorparity.core.errors import InputError
 from tensorparity.judge import known_files
-from tensorparity.judge.known_files import MAX_FILE_BYTES, load_known
+from tensorparity.judge.known_files import load_known
+from tensorparity.judge.toml_tables import MAX_FILE_BYTES
 
 GOOD = """format = 1
 framework = "paddle"
@@ -32,7 +33,7 @@ def load(catalogue, tmp_path_factory):
 
     def load(data):
         (folder / "mine.toml").write_bytes(data if isinstance(data, bytes) else data.encode())
-        return load_known([folder], catalogue.cases, ["torch", "paddle", "jittor"])
+        return list(load_known([folder], catalogue.cases, ["torch", "paddle", "jittor"]).values())
 
     return load
 
@@ -48,7 +49,7 @@ def test_encodings_and_line_ends_do_not_matter(load, encoding, newline):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("format = 1", "format = 2", ":1: .*upgrade"),
+        ("format = 1", "format = 3", ":1: .*upgrade"),
         ("format = 1", "", ":1: the format version is missing"),
         ('"paddle"', '"padle"', ":2: .*did you mean 'paddle'"),
         ('"defect"', '"defekt"', ":6: .*did you mean 'defect'"),
@@ -104,9 +105,9 @@ def test_each_line_of_a_long_file_is_read_a_few_times_only(load, monkeypatch):
             reads.append(index)
             return super().__getitem__(index)
 
-    read = known_files._read
+    read = known_files.read_table
     monkeypatch.setattr(
-        known_files, "_read", lambda path: replace(table := read(path), lines=Lines(table.lines))
+        known_files, "read_table", lambda path: replace(table := read(path), lines=Lines(table.lines))
     )
     head, entry = GOOD.split("\n\n")
     text = head + "".join(f"\n{entry.replace('my-relu', f'entry-{n}')}" for n in range(300))

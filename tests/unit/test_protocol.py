@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from tensorparity.case.literals import from_literal, to_literal
-from tensorparity.case.values import DTYPES, MAX_ELEMENTS, MAX_NESTING, Tensor, cast
+from tensorparity.core.values import DTYPES, MAX_ELEMENTS, MAX_NESTING, Tensor, cast
 from tensorparity.worker.protocol import HEADER, decode, encode, pack
 
 

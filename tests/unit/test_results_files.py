@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import tensorparity
 
-from tensorparity.errors import InputError
+from tensorparity.core.errors import InputError
 from tensorparity.results.baseline import disagreements, require_baseline_quality
 from tensorparity.results.merge import merge
 from tensorparity.results.store import MAX_LINE_BYTES, Results, write_records

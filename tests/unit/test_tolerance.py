@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tensorparity import EXACT, FLOATS, ROUNDED, SCALED
-from tensorparity.case.values import cast, limits
+from tensorparity.core.values import cast, limits
 from tensorparity.judge.sensitivity import sensitivity
 from tensorparity.judge.tolerance import error_bound, outside
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+BUILT_IN = ("torch", "paddle", "jittor")
 Definition = TypeVar("Definition", bound=Callable[..., Any])
 
 
@@ -26,6 +27,7 @@ class Adapter:
     like: str | None = None  # a framework whose rewrites and known differences hold for this one too
     import_last: bool = False  # in a worker that holds two frameworks
     confirmed: tuple[str, ...] = ()  # the platforms on which the gate is green, as `doctor` names them
+    alias: str | None = None  # what its users import it as, and its native fixes call it
 
 
 def rewrite(*apis: str) -> Callable[[Definition], Definition]:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from tensorparity.port.weights import models_of, slots
+from tensorparity.core.protocols import Driver
+from tensorparity.engine.weights import models_of, slots
 
 
-def set_up(driver: Any, layer: Any, training: bool, /, **weights: Any) -> None:
+def set_up(driver: Driver, layer: Any, training: bool, /, **weights: Any) -> None:
     """Give a layer the recorded weights, in its own layout, such that gradients reach them."""
     models, found = models_of(driver), slots(driver, layer)
     models.set_training(layer, training)
@@ -20,11 +21,11 @@ def set_up(driver: Any, layer: Any, training: bool, /, **weights: Any) -> None:
         models.substitute(layer, slot.own_name, weight)
 
 
-def weight_of(driver: Any, layer: Any, name: str) -> Any:
+def weight_of(driver: Driver, layer: Any, name: str) -> Any:
     return slots(driver, layer)[name].tensor.detach()
 
 
-def take_steps(driver: Any, optimizer: Any, weight: Any, gradients: Any, count: int) -> Any:
+def take_steps(driver: Driver, optimizer: Any, weight: Any, gradients: Any, count: int) -> Any:
     for step in range(count):
         models_of(driver).zero_grad(optimizer)
         driver.backward((weight * gradients[step].detach()).sum(), optimizer)

@@ -13,16 +13,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from tensorparity import ending
-from tensorparity.adapters.targets import Target
-from tensorparity.audit import reaper, sampling
-from tensorparity.audit.replaying import CallRecord, Replayer
-from tensorparity.errors import InputError
-from tensorparity.folders import cache_folder
-from tensorparity.suite import descriptions
-from tensorparity.suite.catalogue import Catalogue
-from tensorparity.suite.workers import Workers, first_start_notice
-from tensorparity.worker.process import Limits
+from tensorparity.audit import quotas, reaper
+from tensorparity.audit.replayer import CallRecord, Replayer
+from tensorparity.core import ending
+from tensorparity.core.errors import InputError
+from tensorparity.core.folders import cache_folder
+from tensorparity.engine import descriptions
+from tensorparity.engine.engine import Engine
+from tensorparity.engine.targets import Target
+from tensorparity.engine.workers import first_start_notice
 from tensorparity.worker.supervisor import Unavailable
 
 AUDIT_FORMAT = 1
@@ -30,15 +29,15 @@ _PROGRESS_SECONDS = 10
 
 
 def audit(
-    script: dict[str, Any], catalogue: Catalogue, oracle: Target, targets: Sequence[Target], limits: Limits
+    script: dict[str, Any], engine: Engine, targets: Sequence[Target]
 ) -> tuple[dict[str, Any], KeyboardInterrupt | None]:
     """The document that `--json` writes, and what cut the replay short, if anything did.
 
     `script` holds what `recording.script.serve` reads.
     """
-    workers = Workers(limits)
+    workers, oracle = engine.workers, engine.pytorch
     with tempfile.TemporaryDirectory(dir=cache_folder("scratch")) as name, contextlib.ExitStack() as stack:
-        stack.callback(workers.stop)
+        stack.callback(engine.close)
         try:
             workers.get(oracle)
         except Unavailable as error:
@@ -48,7 +47,7 @@ def audit(
             print(notice, file=sys.stderr)
         workers.prepare(targets)
         described = [descriptions.of_target(target, workers) for target in targets]
-        replayer = Replayer(catalogue, workers, oracle, targets)
+        replayer = Replayer(engine, targets)
         calls, interruption = _replay(replayer, recorded["sites"], Path(name))
     verdicts = [(t, call["targets"][t.name]) for call in calls for t in targets]
     mentioned = {name for _, verdict in verdicts for name in (*verdict["known"], *verdict["elsewhere"])}
@@ -61,7 +60,7 @@ def audit(
         "script": {"name": script["script"] or "-c", **{k: recorded[k] for k in ("ended", "error", "calls")}},
         "targets": {t["name"]: {"version": t["version"], "unavailable": t["unavailable"]} for t in described},
         "calls": calls,
-        "known": {k.id: descriptions.of_known(k) for k in catalogue.known if k.id in mentioned},
+        "known": {name: descriptions.of_known(engine.catalogue.known[name]) for name in sorted(mentioned)},
         "rewrites": rewrites,
     }
     return document, interruption
@@ -89,7 +88,7 @@ def _record(script: dict[str, Any], python: str, folder: Path, stack: contextlib
             process.wait(10)
         except subprocess.TimeoutExpired:
             raise KeyboardInterrupt from None
-    index = folder / sampling.INDEX_NAME
+    index = folder / quotas.INDEX_NAME
     died = f"its process ended with status {process.returncode}; its last calls may be missing"
     saved = json.loads(index.read_text(encoding="utf-8")) if index.exists() else {}
     return {"sites": [], "calls": 0, "ended": "failed", "error": died} | saved

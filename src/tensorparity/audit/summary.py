@@ -9,8 +9,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from tensorparity.audit import sampling
-from tensorparity.audit.replaying import RANDOM
+from tensorparity.audit import quotas
+from tensorparity.audit.replayer import RANDOM
 
 SILENT, LOUD, ELSEWHERE, UNCHECKED = (
     "Silently differs on your data",
@@ -51,7 +51,7 @@ def headline(document: Mapping[str, Any]) -> list[str]:
     if any(call["count"] > call["replayed"] > 0 for call in calls):
         lines.append(
             "Sampled: the first call with each set of shapes and arguments, later ones with new kinds "
-            f"of value, a few more of small ones, and {sampling.OPTIMIZER_STEPS} steps of an optimizer."
+            f"of value, a few more of small ones, and {quotas.OPTIMIZER_STEPS} steps of an optimizer."
         )
     return lines + [f"The script failed:\n{script['error']}"] * (script["ended"] == "failed")
 

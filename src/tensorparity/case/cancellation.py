@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tensorparity.case.model import Terms
-from tensorparity.case.values import Array
+from tensorparity.core.values import Array
 
 Axes = Callable[[Mapping[str, Any]], tuple[int, ...]]
 

@@ -13,7 +13,7 @@ import numpy as np
 from tensorparity.case.model import Case, Sample, Structure, size_names, specs_of
 from tensorparity.case.pools import VALUE_CLASSES, edge_patterns, edge_values, ordinary_values
 from tensorparity.case.specs import Domain, TensorSpec, axis_size
-from tensorparity.case.values import Array, cast, is_inexact, tiled
+from tensorparity.core.values import Array, cast, is_inexact, tiled
 
 SCALAR_LOOP_LENGTH = 15  # too short for the frameworks' vector loops
 VECTOR_LOOP_LENGTH = 65  # past every vector width, with a remainder

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from typing import Any
 
 from tensorparity.case import dialect
-from tensorparity.case.declaring import operation
+from tensorparity.case.declarations import operation
 from tensorparity.case.model import EXACT, Structure
 from tensorparity.case.specs import ANY, Domain, tensor
-from tensorparity.case.values import ALL
+from tensorparity.core.values import ALL
 
 Reference = Callable[..., Any] | None
 

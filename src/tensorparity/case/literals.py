@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorparity.case.values import MAX_ELEMENTS, Array, Tensor, cast, element_type, tiled
+from tensorparity.core.values import MAX_ELEMENTS, Array, Tensor, cast, element_type, tiled
 
 _LONGEST_PERIOD = 64
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from tensorparity.case.specs import TensorSpec
-from tensorparity.case.values import Array, Tensor, is_inexact
+from tensorparity.core.values import Array, Tensor, is_inexact
 
 INPUT_CLASSES = (
     "ordinary",
@@ -68,33 +68,49 @@ def python_result(dtype: str) -> str:
     return "python.float" if is_inexact(dtype) else "python.bool" if dtype == "bool" else "python.int"
 
 
-@dataclass(frozen=True, eq=False)
-class Case:
-    id: str
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Computation:
+    """What the engine runs and judges: a case of the catalogue, or a call that `audit` has recorded."""
+
     api: str
+    function_api: str  # for a method, that of the function that it spells; otherwise `api` again
+    text: str  # what the report shows
+    source: str  # defines `case`, a function of the inputs, in PyTorch's dialect
+    tolerance: Tolerance
+    gradient: Tolerance | None
+    check: Callable[..., Any] | None = None  # judges by properties, in place of the reference's values
+    elementwise: bool = False
+    writes: bool = False
+    aspect: str = "value"  # what a wrong number means here
+    lives: str | None = None  # the results' device, where it is not the target's
+
+    @property
+    def case_ids(self) -> tuple[str, ...]:
+        """The cases whose known differences hold for it, the most alike first."""
+        return ()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Case(Computation):
+    id: str
     family: str
     location: str  # file:line
     kind: str  # "operation" or "scenario"
-    text: str  # what the report shows
-    source: str  # defines `case`, a function of the inputs, in PyTorch's dialect
     structures: tuple[Structure, ...]  # the first is run on every dtype, the rest on the first dtype
     invalid: tuple[Structure, ...]
     dtypes: tuple[str, ...]
     classes: tuple[str, ...]
     reference: Callable[..., Any] | None  # None: PyTorch on the CPU in float64 stands in
     result_dtype: tuple[DtypeRule, ...]
-    tolerance: Tolerance
-    gradient: Tolerance | None
-    check: Callable[..., Any] | None = None  # judges by properties, in place of the reference's values
     check_source: str = ""
     spelling_of: str | None = None  # the id of the function that this method spells
-    elementwise: bool = False
     accumulates: bool = False
-    writes: bool = False
-    aspect: str = "value"  # what a wrong number means here
     needs: str | None = None
-    lives: str | None = None  # the results' device, where it is not the target's
     guest: str | None = None  # a second framework that the worker must hold
+
+    @property
+    def case_ids(self) -> tuple[str, ...]:
+        return (self.spelling_of, self.id) if self.spelling_of else (self.id,)
 
     def __repr__(self) -> str:
         return f"<case {self.id}>"

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tensorparity.case.specs import Domain
-from tensorparity.case.values import cast, is_inexact, limits
+from tensorparity.core.values import cast, is_inexact, limits
 
 # Hypothesis mixes constants from local source files into integer draws from 100 up, which would make
 # the gate depend on what is imported. Every choice in the gate is therefore among fewer than 100.

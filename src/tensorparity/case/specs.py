@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from tensorparity.case.values import DTYPES, MAX_ELEMENTS, Array, Tensor, cast
-from tensorparity.errors import unknown
+from tensorparity.core.errors import unknown
+from tensorparity.core.values import DTYPES, MAX_ELEMENTS, Array, Tensor, cast
 
 _AXIS = re.compile(r"(?:(\d+)\*)?([a-z]+)(?:\+(\d+))?|(\d+)")
 

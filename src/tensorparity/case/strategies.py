@@ -15,7 +15,7 @@ from tensorparity.case.edges import can_index, fill_indices
 from tensorparity.case.model import Case, Sample, size_names, specs_of
 from tensorparity.case.pools import DRAWN_CLASSES, POOL_SIZE, edge_values, ordinary_values
 from tensorparity.case.specs import TensorSpec
-from tensorparity.case.values import Tensor, is_inexact
+from tensorparity.core.values import Tensor, is_inexact
 
 Specs = tuple[tuple[str, TensorSpec], ...]
 QUIET = hypothesis.settings(

@@ -8,13 +8,20 @@ from pathlib import Path
 
 from tensorparity.audit import summary
 from tensorparity.audit.session import audit
-from tensorparity.errors import InputError
-from tensorparity.folders import require_room_in_cache, suite_root
-from tensorparity.outputs import AUDIT_JSON, PAGE, claim_output, write_output
+from tensorparity.core.errors import InputError
+from tensorparity.core.folders import require_room_in_cache, suite_root
+from tensorparity.core.outputs import AUDIT_JSON, PAGE, claim_output, write_output
+from tensorparity.core.text import printable
+from tensorparity.engine.catalogue import Catalogue
+from tensorparity.engine.engine import Engine
+from tensorparity.engine.options import (
+    declare_engine_options,
+    read_folders,
+    read_limits,
+    read_oracle,
+    read_targets,
+)
 from tensorparity.report.templating import template
-from tensorparity.report.text import printable
-from tensorparity.suite import settings
-from tensorparity.suite.catalogue import Catalogue
 
 
 def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
@@ -25,18 +32,16 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     parser.add_argument("--max-calls", type=int, metavar="N", help="end the script after N calls")
     parser.add_argument("--html", type=Path, metavar="FILE", help="also write a page")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write JSON")
-    settings.declare_options(
-        parser.add_argument, ("--python", "--known", "--call-timeout", "--worker-memory")
-    )
+    declare_engine_options(parser, "--python", "--known", "--call-timeout", "--worker-memory")
     split = arguments.index("--") if "--" in arguments else len(arguments)
     options, here = parser.parse_args(arguments[:split]), Path.cwd()
     _check(options)
-    targets = settings.read_targets(options, here, default="paddle-cpu,jittor-cpu")
-    catalogue = Catalogue(suite_root(), (), settings.read_folders("--known", options.known, here))
+    targets = read_targets(options, here, default="paddle-cpu,jittor-cpu")
+    catalogue = Catalogue(suite_root(), (), read_folders("--known", options.known, here))
     script = {name: getattr(options, name) for name in ("script", "code", "max_calls")}
     script["arguments"] = arguments[split + 1 :]
     document, interruption = audit(
-        script, catalogue, settings.read_oracle(options, here), targets, settings.read_limits(options)
+        script, Engine(catalogue, read_oracle(options, here), read_limits(options)), targets
     )
     try:
         if options.json:

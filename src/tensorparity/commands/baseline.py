@@ -5,8 +5,8 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from tensorparity.errors import InputError
-from tensorparity.outputs import MATRIX, claim_output
+from tensorparity.core.errors import InputError
+from tensorparity.core.outputs import MATRIX, claim_output
 from tensorparity.report import tables
 from tensorparity.results.baseline import disagreements, require_baseline_quality
 from tensorparity.results.merge import merge

@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from tensorparity.adapters.targets import frameworks
-from tensorparity.case.values import MAX_ELEMENTS
-from tensorparity.errors import InputError
-from tensorparity.port.checking import PortMismatch, check_port
-from tensorparity.port.weights import WeightsError
-from tensorparity.report.text import printable
-from tensorparity.suite.settings import declare_options, read_pythons
+from tensorparity.core.errors import InputError
+from tensorparity.core.text import printable
+from tensorparity.core.values import MAX_ELEMENTS
+from tensorparity.engine.options import declare_engine_options, read_pythons
+from tensorparity.engine.targets import frameworks
+from tensorparity.engine.weights import WeightsError
+from tensorparity.port.check import PortMismatch, check_port
 
 _INPUT = "a .npy or .npz file, a shape of normal floats (8x3x32x32), or of integers below N (8:N)"
 
@@ -33,7 +33,7 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
         "--seed", type=int, default=0, metavar="N", help="of the weights and the drawn inputs"
     )
     parser.add_argument("--device", default="cpu", help="cpu (the default) or cuda")
-    declare_options(parser.add_argument, ["--python"])
+    declare_engine_options(parser, "--python")
     options = parser.parse_args(arguments)
     if not 0 <= options.seed < 2**31:
         raise InputError("--seed must be from 0 to 2147483647")

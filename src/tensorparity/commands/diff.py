@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from tensorparity.outputs import PAGE, claim_output, write_output
+from tensorparity.core.outputs import PAGE, claim_output, write_output
+from tensorparity.core.text import fenced, printable
 from tensorparity.report.templating import template
-from tensorparity.report.text import fenced, printable
 from tensorparity.results.diff import Diff, compare_runs
 from tensorparity.results.record import Cell
 from tensorparity.results.store import Results

@@ -5,16 +5,16 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from tensorparity.adapters.targets import frameworks
-from tensorparity.suite import descriptions
-from tensorparity.suite.settings import declare_options, read_targets
-from tensorparity.suite.workers import Workers, first_start_notice
+from tensorparity.engine import descriptions
+from tensorparity.engine.options import declare_engine_options, read_targets
+from tensorparity.engine.targets import frameworks
+from tensorparity.engine.workers import Workers, first_start_notice
 from tensorparity.worker.process import Limits
 
 
 def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     """Fails if no target can run, or if one that was asked for by name cannot."""
-    declare_options(parser.add_argument, ["--targets", "--python"])
+    declare_engine_options(parser, "--targets", "--python")
     options = parser.parse_args(arguments)
     every = ",".join(f"{name}-{kind}" for kind in ("cpu", "cuda") for name in frameworks())
     targets = read_targets(options, Path.cwd(), default=every)

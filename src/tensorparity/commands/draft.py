@@ -5,8 +5,8 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from tensorparity.errors import InputError, unknown
-from tensorparity.report.drafting import draft_known_file
+from tensorparity.core.errors import InputError, unknown
+from tensorparity.report.drafts import draft_known_file
 from tensorparity.results.store import Results
 
 

@@ -6,11 +6,11 @@ import argparse
 import difflib
 from pathlib import Path
 
-from tensorparity.errors import InputError
-from tensorparity.folders import suite_root
-from tensorparity.report.explaining import Markdown, Plain, explain
+from tensorparity.core.errors import InputError
+from tensorparity.core.folders import suite_root
+from tensorparity.core.text import printable
+from tensorparity.report.explanation import Markdown, Plain, explain
 from tensorparity.report.guide import guides
-from tensorparity.report.text import printable
 from tensorparity.results.store import Results
 
 _PREFIXES = (

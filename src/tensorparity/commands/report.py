@@ -6,8 +6,8 @@ import argparse
 import tempfile
 from pathlib import Path
 
+from tensorparity.core.text import printable
 from tensorparity.report import publishing, terminal
-from tensorparity.report.text import printable
 from tensorparity.results.merge import merge
 from tensorparity.results.store import RESULTS_NAME, Results, write_records
 

@@ -7,13 +7,13 @@ import os
 
 import pytest
 
-from tensorparity.folders import suite_root
+from tensorparity.core.folders import suite_root
 from tensorparity.suite.settings import INSTALLED_SUITE, declare_options, prefixed
 
 
 def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     if {"-h", "--help"} & set(arguments):
-        declare_options(parser.add_argument)
+        declare_options(parser)
         parser.add_argument("--strict", action="store_true", help="fail on drift too")
         parser.add_argument("-k", metavar="EXPRESSION", help="run only the cases that match")
         parser.add_argument("-n", metavar="COUNT", help="pytest workers: a number, or auto")

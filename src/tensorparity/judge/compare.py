@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from tensorparity.case.model import ROUNDED, Tolerance
-from tensorparity.case.values import Array, Tensor, is_differentiable, is_inexact, widen
-from tensorparity.judge.reference import BrokenCase, Expectation
+from tensorparity.core.values import Array, Tensor, is_differentiable, is_inexact, widen
+from tensorparity.judge.expectation import BrokenCase, Expectation
 from tensorparity.judge.tolerance import coarser, error_bound, largest_share, outside
 from tensorparity.worker.protocol import Observation
 
@@ -18,6 +18,8 @@ _NO_BOUND = np.zeros(())
 
 @dataclass(frozen=True, eq=False)
 class Mismatch:
+    """One wrong answer on one input."""
+
     aspect: str
     part: str  # values, dtype or shape; or, told by `message`: error, accepted, structure, property, device
     outcome: str = "differs"
@@ -28,6 +30,7 @@ class Mismatch:
     wrong: Array | None = None  # marks elements, where `part` is values
     bound: Array = field(default_factory=lambda: _NO_BOUND)
     of_input: bool = False
+    known: str = ""  # the id of the known difference that explains it
 
 
 @dataclass
@@ -61,7 +64,7 @@ def compare(expectation: Expectation, observation: Observation) -> Comparison:
         _compare_result(expectation, path, got, result)
     if any(not _is_only_rank_zero(mismatch) for mismatch in found if mismatch.part == "shape"):
         return result  # the weights of a gradient, and the properties, are defined by the shape
-    if expectation.case.check:
+    if expectation.computation.check:
         found += _check_properties(expectation, observation)
     if (gradient := observation.gradient) is not None:
         if gradient.status == "returned":
@@ -76,7 +79,7 @@ def describe_structure(leaves: dict[str, Tensor]) -> str:
 
 
 def value_bound(expectation: Expectation, path: str, dtype: str) -> Array:
-    tolerance, scale = expectation.case.tolerance, expectation.leaves[path].array
+    tolerance, scale = expectation.computation.tolerance, expectation.leaves[path].array
     if not is_inexact(dtype):
         return _NO_BOUND
     room = expectation.sensitivity.get(path, 0.0) if tolerance.conditioned else 0.0
@@ -86,7 +89,7 @@ def value_bound(expectation: Expectation, path: str, dtype: str) -> Array:
 
 
 def gradient_bound(expectation: Expectation, name: str, dtype: str) -> Array:
-    tolerance, gradient = expectation.case.gradient, expectation.gradients[name]
+    tolerance, gradient = expectation.computation.gradient, expectation.gradients[name]
     assert tolerance is not None
     scale = gradient.scale
     for path, room in expectation.sensitivity.items() if tolerance.amplified else ():
@@ -138,20 +141,20 @@ def _compare_form(aspect: str | None, path: str, expected: Tensor, got: Tensor, 
 
 
 def _compare_result(expectation: Expectation, path: str, got: Tensor, result: Comparison) -> None:
-    expected, case = expectation.leaves[path], expectation.case
-    if not _compare_form(None, path, expected, got, result) or case.check:
+    expected, computation = expectation.leaves[path], expectation.computation
+    if not _compare_form(None, path, expected, got, result) or computation.check:
         return
     if got.dtype == expected.dtype and got.array.tobytes() == expectation.rounded[path]:
         return
     dtype, array = coarser(expected.dtype, got.dtype), got.array.reshape(expected.array.shape)
     bound, wrong = _NO_BOUND, None
-    if is_inexact(dtype) and case.tolerance.conditioned:  # the plain bound is tighter, and far cheaper
-        bound = error_bound(case.tolerance, dtype, np.abs(expected.array))
+    if is_inexact(dtype) and computation.tolerance.conditioned:  # the plain bound is tighter, and far cheaper
+        bound = error_bound(computation.tolerance, dtype, np.abs(expected.array))
         wrong = outside(array, expected.array, bound, dtype)
     if wrong is None or wrong.any():
         bound = value_bound(expectation, path, dtype)
         wrong = outside(array, expected.array, bound, dtype)
-    _record(case.aspect, path, expected, Tensor(array, got.dtype), bound, wrong, result)
+    _record(computation.aspect, path, expected, Tensor(array, got.dtype), bound, wrong, result)
 
 
 def _compare_gradients(expectation: Expectation, observation: Observation, result: Comparison) -> None:
@@ -187,16 +190,18 @@ def _record(
 
 
 def _check_properties(expectation: Expectation, observation: Observation) -> list[Mismatch]:
-    check = expectation.case.check
+    check = expectation.computation.check
     assert check is not None
     arrays = [widen(leaf.array) for leaf in observation.leaves.values()]
-    available = {**expectation.values, "dtype": expectation.reference.dtype}
+    available = {**expectation.values, "dtype": expectation.dtype}
     try:
         names = list(inspect.signature(check).parameters)[1:]
         if check(arrays[0] if len(arrays) == 1 else arrays, *[available[name] for name in names]) is not None:
             raise TypeError("a check asserts, and returns nothing")
     except AssertionError as error:
-        return [Mismatch(expectation.case.aspect, "property", message=f"fails {check.__name__}: {error}")]
+        return [
+            Mismatch(expectation.computation.aspect, "property", message=f"fails {check.__name__}: {error}")
+        ]
     except Exception as error:
         raise BrokenCase(f"its check raises {type(error).__name__}: {error}") from error
     return []

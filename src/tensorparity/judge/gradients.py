@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorparity.case.values import Array
+from tensorparity.core.values import Array
 from tensorparity.judge.slopes import Differences, Function, Slopes
 
 _ONE_BY_ONE_UP_TO = 48

@@ -1,48 +1,73 @@
-"""Known differences, and whether one explains a mismatch. docs/known-differences.md has the format."""
+"""A known difference, and where it holds. docs/known-differences.md has the format."""
 
 from __future__ import annotations
 
-import ast
 import fnmatch
 import functools
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from packaging.specifiers import SpecifierSet
+from packaging.version import Version
 
-from tensorparity.case.model import ROUNDED, Case, Sample
-from tensorparity.case.values import DTYPES, Array, cast, element_type, is_inexact, limits, widen
-from tensorparity.errors import InputError
-from tensorparity.judge.compare import Mismatch
-from tensorparity.judge.reference import Expectation
-from tensorparity.judge.slopes import unbroadcast
-from tensorparity.judge.tolerance import coarser, error_bound, outside
+from tensorparity.case.dialect import short_name
+from tensorparity.case.model import Computation, Sample
+from tensorparity.judge.formulas import Formula
 
-Formula = Callable[[dict[str, Any]], Any]
+
+@dataclass(frozen=True)
+class Circumstances:
+    """What an answer can depend on, besides the call and its input."""
+
+    frameworks: Collection[str]  # a framework, and the one that it is like
+    device: str  # "cpu" or "cuda"
+    facts: Mapping[str, Any]  # what the driver measured, `version` among them
+    pytorch: str | None  # the version of the PyTorch that sets the standard, if one runs
 
 
 @dataclass(frozen=True, eq=False)
 class Effect:
-    """One way in which a cause shows: where, on what condition, and with what symptom."""
+    """One way in which a known difference shows: where, on what condition, and with what symptom."""
 
     frameworks: tuple[str, ...]
+    apis: tuple[str, ...]
     cases: tuple[str, ...]
     dtypes: tuple[str, ...]
     devices: tuple[str, ...]
     versions: SpecifierSet
-    facts: Mapping[str, Any]  # what the driver must have measured, such as flush_to_zero
+    pytorch: SpecifierSet
+    facts: Mapping[str, Any]
     survives_rewrite: bool
     aspects: tuple[str, ...]
     when: Formula | None
     symptoms: Mapping[str, Formula]  # by the part that they describe: values, holds, dtype, shape
     message: re.Pattern[str] | None
-    corrupts: bool = False  # where `when` holds, the call may damage its process without ending it
+    corrupts: bool  # where `when` holds, the call may damage its process without ending it
+    location: str
 
-    def covers(self, case: Case, dtype: str) -> bool:
-        return (not self.dtypes or dtype in self.dtypes) and names_case(self.cases, case)
+    @property
+    def is_general(self) -> bool:
+        return "*" in (*self.apis, *self.cases)
+
+    def names(self, computation: Computation) -> bool:
+        """A function's name also stands for its method spellings."""
+        apis = short_name(computation.api), short_name(computation.function_api)
+        return matches(self.apis, apis) or matches(self.cases, computation.case_ids)
+
+    def has_dtype(self, dtype: str) -> bool:
+        return not self.dtypes or dtype in self.dtypes
+
+    def holds_in(self, circumstances: Circumstances) -> bool:
+        facts = circumstances.facts
+        return (
+            any(name in circumstances.frameworks for name in self.frameworks)
+            and (not self.devices or circumstances.device in self.devices)
+            and _allows(self.versions, facts.get("version"))
+            and _allows(self.pytorch, circumstances.pytorch)
+            and all(_is_as_stated(stated, facts.get(name)) for name, stated in self.facts.items())
+        )
 
 
 @dataclass(frozen=True)
@@ -50,11 +75,22 @@ class Witness:
     case: str
     dtype: str
     sample: Sample
-    effects: tuple[Effect, ...]  # those of the entry or the extension that gives it
+    effects: tuple[Effect, ...]  # one of which it must show
+
+
+@dataclass(frozen=True)
+class Fix:
+    """What to write in the framework's own words, in place of a part of one case."""
+
+    case: str
+    dtype: str
+    instead_of: str
+    write: str
+    location: str
 
 
 @dataclass(frozen=True, eq=False)
-class Difference:
+class KnownDifference:
     id: str
     framework: str
     kind: str
@@ -65,175 +101,38 @@ class Difference:
     recorded_at: str  # the one case whose cell shows it; elsewhere it is a note
     effects: tuple[Effect, ...]
     witnesses: tuple[Witness, ...]
+    fix: Fix | None
     location: str
 
+    @property
+    def versions(self) -> str:
+        """Those that have it, where all its effects say the same."""
+        stated = {str(effect.versions) for effect in self.effects}
+        return stated.pop() if len(stated) == 1 else ""
 
-def names_case(patterns: tuple[str, ...], case: Case) -> bool:
-    """A function's id also names its method spellings."""
-    matches = _any_of(patterns).fullmatch
-    return bool(matches(case.id) or (case.spelling_of and matches(case.spelling_of)))
+    @property
+    def fixed_in(self) -> str:
+        """The first version that is known to be free of it, if one is."""
+        ends = [
+            {limit.version for limit in effect.versions if limit.operator == "<"} for effect in self.effects
+        ]
+        return max(set().union(*ends), key=Version) if all(ends) else ""
+
+
+def matches(patterns: tuple[str, ...], names: Iterable[str]) -> bool:
+    return bool(patterns) and any(map(_any_of(patterns).fullmatch, names))
 
 
 @functools.cache
 def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile("|".join(map(fnmatch.translate, patterns)) or "(?!)")
+    return re.compile("|".join(map(fnmatch.translate, patterns)))
 
 
-def formula(text: str, helpers: Mapping[str, Any], location: str) -> Formula:
-    """Python statements whose last one is an expression."""
-    *statements, last = ast.parse(text.strip()).body or [ast.Pass()]
-    if not isinstance(last, ast.Expr):
-        raise SyntaxError("it must end in an expression")
-    setup = compile(ast.Module(statements, []), location, "exec")
-    result = compile(ast.Expression(last.value), location, "eval")
-
-    def evaluate(names: dict[str, Any]) -> Any:
-        namespace = {**helpers, **names}
-        try:
-            exec(setup, namespace)
-            return eval(result, namespace)
-        except Exception as error:
-            raise InputError(f"{location}: on {names['case']}, {type(error).__name__}: {error}") from None
-
-    return evaluate
+def _allows(versions: SpecifierSet, version: str | None) -> bool:
+    return not versions or version is None or versions.contains(version, prereleases=True)
 
 
-def dtype_formula(text: str, helpers: Mapping[str, Any], location: str) -> Formula:
-    plain_name = element_type(text) in (*DTYPES, "str") and re.fullmatch(r"[\w.]+", text)
-    return formula(repr(text) if plain_name else text, helpers, location)
-
-
-class Explainer:
-    """The known differences of one case and dtype on one target."""
-
-    def __init__(
-        self,
-        known: Sequence[Difference],
-        case: Case,
-        dtype: str,
-        lineage: set[str],
-        device: str,
-        facts: Mapping[str, Any],
-        relatives: Sequence[Case] | None = None,
-    ) -> None:
-        """A user's call borrows the entries of `relatives`, and passes over formulas that do not fit it."""
-        self.facts = facts
-        self.borrows = relatives is not None
-        self.effects = [
-            (difference, effect)
-            for difference in known
-            for effect in difference.effects
-            if lineage.intersection(effect.frameworks)
-            and (not effect.devices or device in effect.devices)
-            and any(effect.covers(one, dtype) for one in (case, *(relatives or ())))
-            and effect.versions.contains(facts["version"], prereleases=True)
-            and all(facts.get(name) == value for name, value in effect.facts.items())
-        ]
-
-    def corrupts(self, expectation: Expectation) -> bool:
-        dangers = [effect for _, effect in self.effects if effect.corrupts]
-        try:
-            names = _names(Mismatch("error", "error"), expectation, self.facts) if dangers else {}
-            return any(effect.when is None or np.any(effect.when(names)) for effect in dangers)
-        except InputError:
-            if self.borrows:
-                return True
-            raise
-
-    def explain(
-        self, mismatch: Mismatch, expectation: Expectation, rewritten: bool
-    ) -> list[tuple[Difference | None, Array | None]]:
-        """Each cause with the elements that it explains. What no cause explains comes last, under None."""
-        causes: list[tuple[Difference | None, Array | None]] = []
-        left, names = mismatch.wrong, None
-        for difference, effect in self.effects:
-            if mismatch.aspect not in effect.aspects or (rewritten and not effect.survives_rewrite):
-                continue
-            names = names or _names(mismatch, expectation, self.facts)
-            try:
-                explained = _explained(effect, mismatch, names)
-            except (TypeError, ValueError) as error:
-                if self.borrows:
-                    continue
-                if isinstance(error, InputError):
-                    raise
-                raise InputError(f"{difference.location}: on {expectation.case.id}, {error}") from None
-            if left is None:
-                if np.any(explained):
-                    return [(difference, None)]
-            elif (explained := explained & left).any():
-                causes.append((difference, explained))
-                if not (left := left & ~explained).any():
-                    return causes
-        return [*causes, (None, left)]
-
-
-def _explained(effect: Effect, mismatch: Mismatch, names: dict[str, Any]) -> Any:
-    part, got, symptoms = mismatch.part, mismatch.got, effect.symptoms
-    if got is None:
-        shows = effect.message is not None and effect.message.search(mismatch.message)
-        return np.any(effect.when(names)) if shows and effect.when else np.bool_(bool(shows))
-    if part not in symptoms and not (part == "values" and "holds" in symptoms):
-        return np.False_
-    condition = np.asarray(effect.when(names) if effect.when else True, bool)
-    if not condition.any():
-        return np.False_
-    if part == "dtype":
-        return symptoms[part](names) == got.dtype
-    if part == "shape":
-        return tuple(symptoms[part](names)) == got.array.shape
-    condition = np.broadcast_to(condition, got.array.shape)
-    if "holds" in symptoms:
-        return condition & np.asarray(symptoms["holds"]({**names, "got": widen(got.array)}), bool)
-    assert mismatch.expected is not None
-    model = widen(np.broadcast_to(symptoms[part](names), got.array.shape))
-    dtype = got.dtype if not is_inexact(got.dtype) else coarser(got.dtype, mismatch.expected.dtype)
-    return condition & ~outside(got.array, model, _model_bound(mismatch, model, dtype), dtype)
-
-
-def _model_bound(mismatch: Mismatch, model: Array, dtype: str) -> Array:
-    """The model gets the room that the reference had, and at least that of a few roundings of its own."""
-    if not is_inexact(dtype):
-        return np.zeros(())
-    return np.asarray(np.fmax(mismatch.bound, 4 * error_bound(ROUNDED, dtype, np.abs(model))))
-
-
-def _names(mismatch: Mismatch, expectation: Expectation, facts: Mapping[str, Any]) -> dict[str, Any]:
-    """What a condition and a model can read: the inputs and the reference, never the framework's answer."""
-    dtype, sample = expectation.reference.dtype, expectation.sample
-    is_gradient = mismatch.aspect == "gradient"
-    eps, tiny, largest = limits(dtype if is_inexact(dtype) else "float32")
-    results = [leaf.array for leaf in expectation.leaves.values()]
-    return {
-        "case": expectation.case.spelling_of or expectation.case.id,
-        "dtype": dtype,
-        "facts": facts,
-        "eps": eps,
-        "tiny": tiny,
-        "largest": largest,
-        "inputs": {name: expectation.values[name] for name in sample.tensors},
-        "arg": expectation.values.get,
-        "strided": any(value.strided for value in sample.tensors.values()),
-        "must_raise": expectation.must_raise,
-        "ref": mismatch.expected.array if mismatch.expected else None,
-        "ref_dtype": mismatch.expected.dtype if mismatch.expected else None,
-        "bound": mismatch.bound,
-        "result": results[0] if results else None,
-        "path": mismatch.path,
-        "wrt": mismatch.path if is_gradient else None,
-        "cot": expectation.first_weights if is_gradient else None,
-        "reference": functools.partial(_reference_with, mismatch, expectation),
-        "cast": lambda values, to=dtype: widen(cast(values, to)),
-        "unbroadcast": unbroadcast,
-        **expectation.values,
-    }
-
-
-def _reference_with(mismatch: Mismatch, expectation: Expectation, /, **changes: Any) -> Any:
-    """The same result or gradient of the reference, with some inputs replaced."""
-    if mismatch.aspect != "gradient":
-        return expectation.evaluate([{**expectation.values, **changes}])[0].get(mismatch.path, np.nan)
-    sample = Sample("wide", expectation.inputs_with(changes))
-    other = expectation.reference.expect([sample])[0]
-    gradient = other.gradients.get(mismatch.path) if other.wrt else None
-    return gradient.values if gradient else np.nan
+def _is_as_stated(stated: Any, measured: Any) -> bool:
+    if isinstance(stated, SpecifierSet):
+        return measured is not None and _allows(stated, str(measured))
+    return bool(measured == stated)

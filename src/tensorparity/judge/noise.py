@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from tensorparity.case.values import Array
+from tensorparity.core.values import Array
 
 _SAMPLED = 2**16
 _OUTLIER = 32

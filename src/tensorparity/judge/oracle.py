@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorparity.case.values import Tensor, is_inexact, widen
+from tensorparity.core.values import Tensor, is_inexact, widen
 from tensorparity.worker.protocol import Observation, Program
 from tensorparity.worker.supervisor import Call
 

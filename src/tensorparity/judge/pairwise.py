@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from tensorparity.case.values import Array, Tensor, is_inexact, widen
+from tensorparity.core.values import Array, Tensor, is_inexact, widen
 from tensorparity.judge.compare import gradient_bound, value_bound
-from tensorparity.judge.reference import Expectation
+from tensorparity.judge.expectation import Expectation
 from tensorparity.judge.tolerance import outside
 from tensorparity.worker.protocol import Observation
 
@@ -21,9 +21,9 @@ def agree(expectation: Expectation, first: Observation, second: Observation) -> 
         expected = expectation.leaves.get(path)
         fits = expected is not None and expected.array.size == leaf.array.size and is_inexact(expected.dtype)
         bound = value_bound(expectation, path, leaf.dtype) if fits else np.zeros(())
-        if not _close(leaf, second.leaves[path], bound, np.array(expectation.case.check is None)):
+        if not _close(leaf, second.leaves[path], bound, np.array(expectation.computation.check is None)):
             return False
-    if first.gradient is None or second.gradient is None or expectation.case.gradient is None:
+    if first.gradient is None or second.gradient is None or expectation.computation.gradient is None:
         return True
     if first.gradient.status != "returned" or second.gradient.status != "returned":
         return first.gradient.status == second.gradient.status

@@ -1,29 +1,25 @@
-"""What a call should give on one sample."""
+"""What a case should give: by its reference in NumPy, or else by PyTorch in float64."""
 
 from __future__ import annotations
 
 import functools
 import inspect
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from tensorparity.case.model import Case, Sample, specs_of
-from tensorparity.case.values import Array, Tensor, cast, cotangent, is_differentiable, is_inexact, widen
+from tensorparity.core.values import Array, Tensor, cast, cotangent, is_differentiable, is_inexact, widen
+from tensorparity.judge.expectation import BrokenCase, Expectation
 from tensorparity.judge.gradients import Gradient, from_pytorch, reference_gradients
 from tensorparity.judge.oracle import Oracle
-from tensorparity.judge.sensitivity import sensitivity
 from tensorparity.worker.marshalling import leaves
 from tensorparity.worker.protocol import Observation
 
 _REFUSALS = (ValueError, IndexError, ZeroDivisionError, np.linalg.LinAlgError)
 _GRADIENT_ELEMENTS = 10**5
-
-
-class BrokenCase(Exception):
-    """The case itself is wrong, so no framework can be judged by it."""
 
 
 @dataclass(frozen=True)
@@ -32,8 +28,8 @@ class Reference:
     dtype: str
     oracle: Oracle | None
 
-    def expect(self, samples: Sequence[Sample]) -> list[Expectation]:
-        expectations = [Expectation(self, sample) for sample in samples]
+    def expect(self, samples: Sequence[Sample]) -> list[CaseExpectation]:
+        expectations = [CaseExpectation(self, sample) for sample in samples]
         valid = [expectation for expectation in expectations if not expectation.must_raise]
         if self.case.reference is not None:
             for expectation in valid:
@@ -77,22 +73,22 @@ class Reference:
         return "bool" if kind == "b" else "int64" if is_inexact(self.dtype) else self.dtype
 
 
-class Expectation:
-    """`leaves` hold the reference at full precision, each under the dtype that the result should have."""
-
+class CaseExpectation(Expectation):
     def __init__(self, reference: Reference, sample: Sample) -> None:
-        self.reference, self.case, self.sample = reference, reference.case, sample
-        self.must_raise = sample.input_class == "invalid"
-        self.unknown: str | None = None  # why nothing can be expected
-        self.leaves: dict[str, Tensor] = {}
-        self.wrt: list[str] = []
-        self.judged: dict[Hashable, Any] = {}  # comparisons, by what was observed
+        super().__init__(reference.case, reference.dtype, sample, reference.oracle)
+        self.reference, self.case = reference, reference.case
         self._pytorch_gradients: dict[str, Array] = {}
         specs = specs_of(self.case.structures[0])
-        self.values = dict(sample.inputs)
         for name, value in sample.tensors.items():
-            is_mask = value.dtype == "bool" and name in specs and specs[name].dtype == "bool"
-            self.values[name] = value.array if is_mask else widen(value.array)
+            if value.dtype == "bool" and name in specs and specs[name].dtype == "bool":
+                self.values[name] = value.array  # a mask is no number
+
+    def on(self, sample: Sample) -> CaseExpectation:
+        return self.reference.expect([sample])[0]
+
+    @property
+    def has_reference(self) -> bool:
+        return self.case.reference is not None
 
     def take_reference(self) -> None:
         try:
@@ -144,22 +140,6 @@ class Expectation:
         ]
 
     @functools.cached_property
-    def rounded(self) -> dict[str, bytes]:
-        """Most right answers are these very bytes, which spares computing a bound."""
-        return {path: cast(leaf.array, leaf.dtype).tobytes() for path, leaf in self.leaves.items()}
-
-    @functools.cached_property
-    def sensitivity(self) -> dict[str, Array]:
-        return sensitivity(
-            self.evaluate,
-            self.values,
-            [name for name, value in self.sample.tensors.items() if is_inexact(value.dtype)],
-            {path: leaf.array for path, leaf in self.leaves.items()},
-            elementwise=self.case.elementwise,
-            costly=self.case.reference is None,
-        )
-
-    @functools.cached_property
     def gradients(self) -> dict[str, Gradient]:
         if self.case.reference is None:
             return {name: from_pytorch(g, self.values[name]) for name, g in self._pytorch_gradients.items()}
@@ -178,26 +158,8 @@ class Expectation:
         results = enumerate(self._float_leaves.values())
         return self._joined([cotangent(leaf.array.shape, position) for position, leaf in results])
 
-    @property
-    def first_weights(self) -> Array:
-        """Those of the first float result, in its shape."""
-        first = next(leaf.array for leaf in self.leaves.values() if is_inexact(leaf.dtype))
-        return cotangent(first.shape, 0)
-
     def evaluate(self, batch: Sequence[Mapping[str, Any]]) -> list[dict[str, Array]]:
-        """The reference's results on other values; none where it refuses them."""
-        if self.case.reference is not None:
-            return [self._evaluate_one(values) for values in batch]
-        assert self.reference.oracle is not None
-        answers = self.reference.oracle.in_float64([(self.inputs_with(values), ()) for values in batch])
-        return [{path: leaf.array for path, leaf in answer.leaves.items()} for answer in answers]
-
-    def inputs_with(self, values: Mapping[str, Any]) -> dict[str, Any]:
-        inputs = {**self.sample.inputs, **values}
-        for name, old in self.sample.tensors.items():
-            array = np.asarray(values.get(name, old.array))
-            inputs[name] = Tensor(array if is_inexact(old.dtype) else cast(array, old.dtype), old.dtype)
-        return inputs
+        return list(map(self._evaluate_one, batch)) if self.has_reference else super().evaluate(batch)
 
     def _evaluate_one(self, values: Mapping[str, Any]) -> dict[str, Array]:
         try:

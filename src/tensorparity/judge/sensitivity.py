@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorparity.case.values import Array
+from tensorparity.core.values import Array
 
 Evaluate = Callable[[Sequence[Mapping[str, Any]]], list[dict[str, Array]]]
 

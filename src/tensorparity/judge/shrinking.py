@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from tensorparity.case.model import Case, Sample, specs_of
 from tensorparity.case.strategies import QUIET
-from tensorparity.case.values import Array, Tensor, cast, is_inexact
+from tensorparity.core.values import Array, Tensor, cast, is_inexact
 
 _TRIES = 60
 _SIMPLIFIED_ELEMENTS = 100

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorparity.case.values import Array
+from tensorparity.core.values import Array
 
 Function = Callable[[Mapping[str, Any]], Array]  # all float results, as one array
 

@@ -7,7 +7,7 @@ import functools
 import numpy as np
 
 from tensorparity.case.model import Tolerance
-from tensorparity.case.values import Array, cast, is_inexact, limits, widen
+from tensorparity.core.values import Array, cast, is_inexact, limits, widen
 
 
 def error_bound(tolerance: Tolerance, dtype: str, scale: Array) -> Array:

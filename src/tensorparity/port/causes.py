@@ -5,76 +5,72 @@ from __future__ import annotations
 import json
 import tempfile
 import textwrap
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from tensorparity.adapters.targets import Target
-from tensorparity.audit.replaying import CallRecord, Replayer
-from tensorparity.audit.sampling import INDEX_NAME
-from tensorparity.audit.summary import place
-from tensorparity.folders import cache_folder
+from tensorparity.audit import summary
+from tensorparity.audit.quotas import INDEX_NAME
+from tensorparity.audit.replayer import CallRecord, Replayer
+from tensorparity.core.folders import cache_folder
+from tensorparity.engine import descriptions
+from tensorparity.engine.engine import Engine
+from tensorparity.engine.targets import Target
+from tensorparity.port.lockstep import Pass
 from tensorparity.port.partings import Parting
-from tensorparity.port.remote import Remote
-from tensorparity.suite import descriptions
-from tensorparity.suite.catalogue import Catalogue
-from tensorparity.suite.workers import Workers
+from tensorparity.port.places import Place
+from tensorparity.port.remote_model import RemoteModel
 
 
 def name_causes(
-    parting: Parting,
-    target: Target,
-    twin: Remote,
-    run: Mapping[str, Any],
-    catalogue: Catalogue,
-    workers: Workers,
+    parting: Parting, place: Place, target: Target, twin: RemoteModel, given: Pass, engine: Engine
 ) -> None:
-    """`twin` is a PyTorch model that holds the step's weights, and `run` is what its `record` takes."""
-    summaries = {known.id: known.summary for known in catalogue.known}
-    with tempfile.TemporaryDirectory(dir=cache_folder("scratch")) as folder:
+    """`twin` is the PyTorch model again, in a worker of `engine`."""
+    known_by_id = engine.catalogue.known
+    with tempfile.TemporaryDirectory(dir=cache_folder("scratch")) as name:
+        folder = Path(name)
         # A buffer is written by the function inside its layer, which every framework has.
-        twin.ask("record", folder=folder, whole_layers=not parting.place.startswith("buffer"), **run)
-        recorded = json.loads(Path(folder, INDEX_NAME).read_text(encoding="utf-8"))
-        replayer = Replayer(catalogue, workers, twin.target, [target])
-        calls = [replayer.replay(site, Path(folder)) for site in _suspects(parting.place, recorded)]
+        whole_layers = place.kind != "buffer"
+        reached = twin.record(
+            folder, given.state, given.inputs, given.training, given.gradients, whole_layers
+        )
+        sites = json.loads((folder / INDEX_NAME).read_text(encoding="utf-8"))["sites"]
+        replayer = Replayer(engine, [target])
+        calls = [replayer.replay(site, folder) for site in _suspects(place, sites, reached)]
     for call in calls:
         verdict = call["targets"][target.name]
-        is_gradient = parting.place.startswith("gradient")
         seen = [
             s
             for s in verdict["seen"]
-            if s["outcome"] == "differs" and (s["aspect"] == "gradient") == is_gradient
+            if s["outcome"] == "differs" and (s["aspect"] == "gradient") == place.is_gradient
         ]
         if not seen:
             continue
         known = list(dict.fromkeys(s["known"] for s in seen if s["known"]))
         parting.known += [name for name in known if name not in parting.known]
-        parting.advice += [f"{call['api']} at {place(call)}, ported as written, differs on this data:"]
-        parting.advice += [f"  {summaries[name]} ({name})" for name in known] or [f"  {seen[0]['detail']}"]
+        parting.advice += [
+            f"{call['api']} at {summary.place(call)}, ported as written, differs on this data:"
+        ]
+        parting.advice += [f"  {known_by_id[name].summary} ({name})" for name in known] or [
+            f"  {seen[0]['detail']}"
+        ]
         parting.advice += _rewrite(call, target)
 
 
-def _suspects(parted: str, recorded: Mapping[str, Any]) -> list[Any]:
-    sites, reached = recorded["sites"], recorded["reached"]
-    if parted.startswith("update"):
+def _suspects(place: Place, sites: list[Any], reached: list[Place]) -> list[Any]:
+    """A site's `scope` is the number of places that the pass had reached before it."""
+    if place.kind == "update":
         return [site for site in sites if site["api"].startswith("torch.optim.")]
-    if parted.startswith("gradient"):
+    if place.is_gradient:
         return [site for site in sites if site["scope"] < len(reached)]
-    if parted.startswith("buffer"):
-        parted = f"output of {parted.removeprefix('buffer ').rpartition('.')[0] or 'the model'}"
-    parted = parted.removeprefix("eval-mode ")
-    if parted not in reached:
+    if place.kind == "buffer":
+        place = Place("output", place.name.rpartition(".")[0])
+    if place not in reached:
         return []
     # The calls that made a result all come before the first of its tensors.
-    last = reached.index(parted)
-    first = last
-    while first and _owner(reached[first - 1]) == _owner(parted):
+    first = last = reached.index(place)
+    while first and reached[first - 1]._replace(path=place.path) == place:
         first -= 1
     return [site for site in sites if first <= site["scope"] <= last]
-
-
-def _owner(name: str) -> tuple[str, str]:
-    return name[:2], name.partition(" of ")[2]
 
 
 def _rewrite(call: CallRecord, target: Target) -> list[str]:

@@ -1,19 +1,8 @@
-"""Whether two models part at a place, by more than rounding can explain."""
+"""What `check_port` reports."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-
-import numpy as np
-
-from tensorparity.audit.wording import worst_element
-from tensorparity.case.values import Array, widen
-from tensorparity.judge import noise
-
-# One float64 run is one sample of the noise, and another order of summation can be many times worse.
-NOISE_FACTOR = 64
-# Optimizers hold constants such as 1 - 0.999 in float32, which alone moves an update by 400 epsilons.
-UPDATE_EPSILONS = 1024
 
 
 @dataclass
@@ -33,46 +22,23 @@ class Parting:
         return f"{self.target} parts at the {self.place}, in step {self.step}:\n  {lines}"
 
 
-Gap = tuple[str, float | None, float | None]
+@dataclass
+class PortReport:
+    base: str
+    compared: dict[str, int]  # places, by target
+    partings: list[Parting] = field(default_factory=list)  # the first of each port
+    accepted: list[Parting] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
+    def note(self, text: str) -> None:
+        self.notes += [text] * (text not in self.notes)
 
-@np.errstate(all="ignore")
-def value_gap(got: Array, expected: Array, wide: Array | None) -> Gap | None:
-    if {got.shape, expected.shape} == {(), (1,)}:  # Jittor has no rank 0
-        got = got.reshape(expected.shape)
-    if got.shape != expected.shape:
-        return f"it has the shape {got.shape} where {expected.shape} is right", None, None
-    if (got.dtype.kind in "fc") != (expected.dtype.kind in "fc") or (
-        got.dtype.kind in "fc" and got.dtype != expected.dtype
-    ):
-        return f"it has the dtype {got.dtype} where {expected.dtype} is right", None, None
-    if expected.dtype.kind not in "fc":
-        return _beyond(got, expected, np.zeros(()), np.zeros(()))
-    precise = widen(expected) if wide is None or wide.shape != expected.shape else wide
-    measured = noise.noise(expected, precise)
-    rounding = measured + np.finfo(expected.dtype).eps * (np.abs(precise) + noise.typical(precise))
-    return _beyond(got, expected, min(NOISE_FACTOR, _coarse(expected)) * rounding, rounding)
-
-
-def update_gap(got: Array, expected: Array, wide: Array | None, before: Array) -> Gap | None:
-    """A weight's rounding must not hide its update, which is far smaller."""
-    eps, update = np.finfo(expected.dtype).eps, widen(expected) - before
-    rounding = eps * np.abs(widen(expected)) + noise.own_error(expected, expected if wide is None else wide)
-    room = min(UPDATE_EPSILONS, _coarse(expected)) * eps * (np.abs(update) + noise.typical(update))
-    return _beyond(got.reshape(expected.shape), expected, 4 * rounding + room, rounding)
-
-
-def _coarse(values: Array) -> float:
-    """In half precision the usual factors would excuse errors of several percent."""
-    return 8 if values.dtype.itemsize < 4 else np.inf
-
-
-def _beyond(got: Array, expected: Array, allowed: Array, rounding: Array) -> Gap | None:
-    gaps = np.asarray(np.abs(widen(got) - widen(expected)))
-    close = (gaps <= allowed) & np.isfinite(expected)
-    wrong = np.asarray(~(close | (got == expected) | ((got != got) & (expected != expected))))
-    if not wrong.any():
-        return None
-    index = np.argmax(np.where(wrong, np.nan_to_num(gaps, nan=np.inf), -1))
-    noise_there = np.broadcast_to(rounding, gaps.shape).flat[index]
-    return f"it {worst_element(got, expected, wrong)}", float(gaps.flat[index]), float(noise_there)
+    def __str__(self) -> str:
+        parted = {parting.target for parting in self.partings}
+        lines = [
+            f"{t} agrees with {self.base} at {n} places" for t, n in self.compared.items() if t not in parted
+        ]
+        excused = dict.fromkeys(
+            f"accepted on {p.target}: {p.place} ({', '.join(p.known)})" for p in self.accepted
+        )
+        return "\n".join([*map(str, self.partings), *lines, *excused, *(f"note: {n}" for n in self.notes)])

@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from tensorparity.errors import InputError, require_format
-from tensorparity.outputs import write_output
+from tensorparity.core.errors import InputError, require_format
+from tensorparity.core.outputs import write_output
 from tensorparity.report.file_names import api_page, repro_path
 from tensorparity.results.store import RESULTS_NAME, Results
 

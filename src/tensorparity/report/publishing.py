@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from tensorparity.errors import InputError
+from tensorparity.core.errors import InputError
 from tensorparity.report.ownership import FILES, FOLDERS, MARK, PREVIOUS, Manifest, files_in
 from tensorparity.results.store import RESULTS_NAME, Results
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from tensorparity.case.source import extract
+from tensorparity.core.text import printable
 from tensorparity.report.file_names import REPRO_FOLDER, repro_path
-from tensorparity.report.text import printable
 from tensorparity.results.record import CaseRecord, Cell, Finding
 from tensorparity.results.store import Results
 
@@ -73,7 +73,7 @@ def _argument(literal: dict[str, Any]) -> str:
 def _rewrites(finding: Finding) -> str:
     if not finding["program"]:
         return ""
-    dispatch = _runtime("worker/dispatch.py", "Rewrites")
+    dispatch = _runtime("worker/rewrites.py", "Rewrites")
     return f"{dispatch}\n\nrewrites = Rewrites({finding['program']['rewrites']!r}, is_tensor)"
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..case.values import cotangent  # relative, so that a script gets a copy of these too
+from ..core.values import cotangent  # relative, so that a script gets a copy of these too
 from ..worker.marshalling import build_input, differentiate, leaves, read_leaf
 
 

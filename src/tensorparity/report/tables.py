@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from tensorparity.outputs import write_output
+from tensorparity.core.outputs import write_output
 from tensorparity.report.file_names import repro_path
 from tensorparity.results.record import CaseRecord, Cell, ItemRecord
 from tensorparity.results.store import Results

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tensorparity.errors import InputError
+from tensorparity.core.errors import InputError
 from tensorparity.results.store import Results
 
 
@@ -14,6 +14,7 @@ def require_baseline_quality(run: Results) -> None:
         "it is of a part of the catalogue": run.run["selection"] or run.run["shard"],
         "a target could not run": any(target["unavailable"] for target in run.targets.values()),
         "a framework is not at its pinned version": not all(t["pinned"] for t in run.targets.values()),
+        "a native fix fails": any(cell.get("failed_fixes") for cell in cells),
         "it has new or stale differences": any(
             cell["stale"] or any(not finding["known"] for finding in cell["findings"]) for cell in cells
         ),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from tensorparity.errors import InputError
+from tensorparity.core.errors import InputError
 from tensorparity.results.record import AGREEING, Cell, Finding, at_best, not_run_cell
 from tensorparity.results.store import Results
 

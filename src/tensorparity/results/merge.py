@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tensorparity.errors import InputError
+from tensorparity.core.errors import InputError
 from tensorparity.results.record import Cell, identity, not_run_cell
 from tensorparity.results.store import Results
 

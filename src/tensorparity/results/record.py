@@ -1,9 +1,7 @@
 """The lines of `results.jsonl`. docs/formats.md describes them for users."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 RESULTS_FORMAT = 1
 
@@ -70,6 +68,9 @@ class KnownRecord(TypedDict):
     upstream: str
     varies: bool
     recorded_at: str
+    versions: NotRequired[str]  # those that have it, such as ">=3.1"; empty for all that were tried
+    fixed_in: NotRequired[str]
+    fix: NotRequired[dict[str, str]]  # `instead_of` and `write`; empty where there is no native fix
 
 
 class RewriteRecord(TypedDict):
@@ -120,6 +121,7 @@ class Cell(Verdict):
     rewrites: list[str]  # the APIs whose rewrites ran
     notes: list[str]  # known differences that are recorded at another case
     stale: list[str]
+    failed_fixes: NotRequired[list[str]]
     findings: list[Finding]
 
 

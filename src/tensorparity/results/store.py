@@ -12,8 +12,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from tensorparity.errors import InputError, require_format, require_small
-from tensorparity.outputs import write_output
+from tensorparity.core.errors import InputError, require_format, require_small
+from tensorparity.core.outputs import write_output
 from tensorparity.results import record as records
 from tensorparity.results.record import (
     RESULTS_FORMAT,
@@ -190,7 +190,10 @@ def _misfit(value: Any, shape: Any, name: str) -> str | None:
     if shape in _FIELDS:
         if not isinstance(value, dict):
             return f"{name} is not an object"
-        parts = [(value.get(key), field, key) for key, field in _FIELDS[shape].items()]
+        fields = _FIELDS[shape].items()
+        parts = [
+            (value.get(k), field, k) for k, field in fields if k in value or k in shape.__required_keys__
+        ]
     else:
         kind, inner = typing.get_origin(shape) or shape, typing.get_args(shape)
         if shape is not Any and not isinstance(value, _AS_JSON.get(kind, kind)):

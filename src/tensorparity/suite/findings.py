@@ -3,101 +3,100 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from tensorparity.adapters.targets import adapter_for, driver_source
 from tensorparity.case.literals import numbers, show, show_inputs, to_literal
-from tensorparity.case.values import Tensor, cast, is_inexact
+from tensorparity.core.values import Tensor, cast, is_inexact
+from tensorparity.engine.targets import adapter_for, driver_source
+from tensorparity.engine.trial import Example, Trial
 from tensorparity.judge.compare import Mismatch, describe_structure
-from tensorparity.judge.reference import Expectation
+from tensorparity.judge.expectation import Expectation
+from tensorparity.judge.reference import CaseExpectation
 from tensorparity.results.record import INTERMITTENT, Finding, worst
-from tensorparity.suite.trial import Cause, Example, Trial
 from tensorparity.worker.protocol import Observation
 
 _CHECKED_ELEMENTS = 8
 
 
 @dataclass
-class Sighting:
-    """One cause, in one aspect and input class of a cell."""
+class PendingFinding:
+    """The mismatches of one cause, in one aspect and input class of a cell, before they are worded."""
 
     run: str
     example: Example  # the smallest
-    cause: Cause
+    mismatch: Mismatch
     outcomes: dict[str, set[str]]  # of both runs, on every example that showed it
     witness_only: bool = True
 
     @property
     def key(self) -> tuple[str, str, str]:
-        return _key(self.example, self.cause)
+        return _key(self.example, self.mismatch)
+
+    def mismatch_in(self, example: Example) -> Mismatch | None:
+        """The one of this cause, if another example shows it too."""
+        mismatches = example.runs[self.run].mismatches if self.run in example.runs else ()
+        return next((mismatch for mismatch in mismatches if _key(example, mismatch) == self.key), None)
 
 
-def _key(example: Example, cause: Cause) -> tuple[str, str, str]:
+def _key(example: Example, mismatch: Mismatch) -> tuple[str, str, str]:
     """New differences are told apart by their kind, since they have no id."""
-    name = cause.known.id if cause.known else f"{cause.mismatch.part} {cause.mismatch.outcome}"
-    return cause.mismatch.aspect, name, example.expectation.sample.input_class
+    cause = mismatch.known or f"{mismatch.part} {mismatch.outcome}"
+    return mismatch.aspect, cause, example.expectation.sample.input_class
 
 
-def causes_of(example: Example, run: str, key: tuple[str, str, str]) -> Iterator[Cause]:
-    judgement = example.runs.get(run)
-    return (cause for cause in (judgement.causes if judgement else ()) if _key(example, cause) == key)
-
-
-def sightings(examples: Sequence[Example]) -> list[Sighting]:
+def pending_findings(examples: Sequence[Example]) -> list[PendingFinding]:
     """A cause that shows on ordinary input is not listed again for other classes, nor for the rewrite."""
-    found: dict[tuple[str, ...], Sighting] = {}
+    found: dict[tuple[str, ...], PendingFinding] = {}
     for example in sorted(examples, key=lambda example: example.expectation.sample.size):
         for run, judgement in example.runs.items():
-            for cause in judgement.causes:
-                new = Sighting(run, example, cause, {"as_written": set(), "rewritten": set()})
-                sighting = found.setdefault((run, *new.key), new)
-                sighting.witness_only &= example.expectation.sample.witness_of is not None
+            for mismatch in judgement.mismatches:
+                new = PendingFinding(run, example, mismatch, {"as_written": set(), "rewritten": set()})
+                pending = found.setdefault((run, *new.key), new)
+                pending.witness_only &= example.expectation.sample.witness_of is not None
                 for name, other in example.runs.items():
-                    sighting.outcomes[name].add(cause.mismatch.outcome if name == run else other.outcome)
+                    pending.outcomes[name].add(mismatch.outcome if name == run else other.outcome)
 
-    def is_repeat(sighting: Sighting) -> bool:
-        runs = {sighting.run, "as_written" if sighting.cause.known else sighting.run}
-        others = [
-            (run, *sighting.key[:2], inputs) for run in runs for inputs in ("ordinary", sighting.key[2])
-        ]
-        return any(found.get(key, sighting) is not sighting for key in others)
+    def is_repeat(pending: PendingFinding) -> bool:
+        runs = {pending.run, "as_written" if pending.mismatch.known else pending.run}
+        others = [(run, *pending.key[:2], inputs) for run in runs for inputs in ("ordinary", pending.key[2])]
+        return any(found.get(key, pending) is not pending for key in others)
 
     return [found[key] for key in sorted(found) if not is_repeat(found[key])]
 
 
-def to_finding(sighting: Sighting, trial: Trial, others: Mapping[str, Example]) -> Finding:
+def to_finding(pending: PendingFinding, trial: Trial, others: Mapping[str, Example]) -> Finding:
     """`others` holds every target's example on the same input."""
-    mismatch, expectation = sighting.cause.mismatch, sighting.example.expectation
+    mismatch, expectation = pending.mismatch, pending.example.expectation
+    assert isinstance(expectation, CaseExpectation)
     answers = {name: _answer(example.as_written.observation, mismatch) for name, example in others.items()}
-    answers[trial.target.name] = _answer(sighting.example.runs[sighting.run].observation, mismatch)
+    answers[trial.target.name] = _answer(pending.example.runs[pending.run].observation, mismatch)
     shown = show_inputs(expectation.sample.inputs)
     if mismatch.aspect == "gradient":
         shown += f"; result weighted by {show(Tensor(expectation.weights, 'float64')).partition(' ')[2]}"
-    program = trial.rewritten if sighting.run == "rewritten" else None
+    program = trial.rewritten if pending.run == "rewritten" else None
     return {
         "aspect": mismatch.aspect,
         "inputs": expectation.sample.input_class,
-        "run": sighting.run,
-        "as_written": worst(sighting.outcomes["as_written"]),
-        "rewritten": worst(sighting.outcomes["rewritten"]) if sighting.outcomes["rewritten"] else "",
-        "known": sighting.cause.known.id if sighting.cause.known else "",
-        "witness_only": sighting.witness_only,
-        "message": _message(sighting.cause, expectation) + ("" if sighting.example.repeats else INTERMITTENT),
+        "run": pending.run,
+        "as_written": worst(pending.outcomes["as_written"]),
+        "rewritten": worst(pending.outcomes["rewritten"]) if pending.outcomes["rewritten"] else "",
+        "known": mismatch.known,
+        "witness_only": pending.witness_only,
+        "message": _message(mismatch, expectation) + ("" if pending.example.repeats else INTERMITTENT),
         "shown": shown,
         "arguments": {name: to_literal(value) for name, value in expectation.sample.inputs.items()},
         "expected": _expected(expectation, mismatch),
         "answers": answers,
-        "test": _test(sighting.cause, expectation, trial),
+        "test": _test(mismatch, expectation, trial),
         "program": dataclasses.asdict(program) if program else {},
     }
 
 
-def _message(cause: Cause, expectation: Expectation) -> str:
-    mismatch = cause.mismatch
+def _message(mismatch: Mismatch, expectation: Expectation) -> str:
     expected, got = mismatch.expected, mismatch.got
     if mismatch.part == "accepted":
         return "accepted, where PyTorch's meaning is an error"
@@ -112,8 +111,8 @@ def _message(cause: Cause, expectation: Expectation) -> str:
         return f"{subject} has dtype {got.dtype}, not {expected.dtype}"
     if mismatch.part == "shape":
         return f"{subject} has shape {got.array.shape}, not {expected.array.shape}"
-    assert cause.marked is not None
-    index = tuple(map(int, np.argwhere(np.atleast_1d(cause.marked))[0]))[: got.array.ndim]
+    assert mismatch.wrong is not None
+    index = tuple(map(int, np.argwhere(np.atleast_1d(mismatch.wrong))[0]))[: got.array.ndim]
     place = f" at {list(index)}" if got.array.size > 1 else ""
     return f"{subject}{place} is {got.array[index]!s}, not {cast(expected.array, expected.dtype)[index]!s}"
 
@@ -134,7 +133,7 @@ def _expected(expectation: Expectation, mismatch: Mismatch) -> str:
         return _show_leaves({mismatch.path: _rounded(mismatch.expected)})
     if mismatch.aspect == "gradient":
         return "a gradient"
-    if check := expectation.case.check:
+    if check := expectation.computation.check:
         forms = "; ".join(f"{leaf.dtype} of shape {leaf.array.shape}" for leaf in expectation.leaves.values())
         return f"{forms} that passes {check.__name__}"
     return _show_leaves({path: _rounded(leaf) for path, leaf in expectation.leaves.items()})
@@ -151,9 +150,9 @@ def _answer(observation: Observation, mismatch: Mismatch) -> str:
     return _show_leaves({mismatch.path: observation.leaves[mismatch.path]} if own else observation.leaves)
 
 
-def _test(cause: Cause, expectation: Expectation, trial: Trial) -> dict[str, Any]:
+def _test(mismatch: Mismatch, expectation: CaseExpectation, trial: Trial) -> dict[str, Any]:
     """What `report/repro_runtime.py` needs to tell whether the difference is still there."""
-    mismatch, case, target = cause.mismatch, trial.case, trial.target
+    case, target = expectation.case, trial.target
     tensors = list(expectation.sample.tensors)
     wrt = expectation.wrt if mismatch.aspect == "gradient" else []
     guest = case.guest
@@ -175,8 +174,10 @@ def _test(cause: Cause, expectation: Expectation, trial: Trial) -> dict[str, Any
     }
     if (expected := mismatch.expected) is not None:
         test |= {"dtype": expected.dtype, "shape": list(expected.array.shape)}
-        if cause.marked is not None:
-            test["elements"] = _elements(expected, mismatch, np.flatnonzero(cause.marked)[:_CHECKED_ELEMENTS])
+        if mismatch.wrong is not None:
+            test["elements"] = _elements(
+                expected, mismatch, np.flatnonzero(mismatch.wrong)[:_CHECKED_ELEMENTS]
+            )
     return test
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, TextIO
 
-from tensorparity.ending import discard
+from tensorparity.core.ending import discard
 
 
 class GuardedOutput:

@@ -13,20 +13,19 @@ from typing import Any
 
 import numpy as np
 
-from tensorparity.adapters import rewriting
-from tensorparity.adapters.targets import Target
 from tensorparity.case.model import Case
-from tensorparity.errors import InputError
+from tensorparity.core.errors import InputError
+from tensorparity.engine import descriptions
+from tensorparity.engine.catalogue import Catalogue
+from tensorparity.engine.engine import Engine
+from tensorparity.engine.targets import Target
+from tensorparity.judge.expectation import BrokenCase
 from tensorparity.judge.oracle import Oracle
-from tensorparity.judge.reference import BrokenCase, Reference
+from tensorparity.judge.reference import Reference
 from tensorparity.report.terminal import NO_GUEST, describe_finding, platform_caveat
 from tensorparity.results.record import Cell, ItemRecord, TargetRecord, identity, not_run_cell
-from tensorparity.suite import descriptions
-from tensorparity.suite.catalogue import Catalogue
 from tensorparity.suite.item import Item
 from tensorparity.suite.settings import Settings
-from tensorparity.suite.trial import Trial
-from tensorparity.suite.workers import Workers
 from tensorparity.worker.supervisor import Unavailable
 
 _NEEDS = {
@@ -59,39 +58,39 @@ class Checked:
 class Harness:
     def __init__(self, catalogue: Catalogue, settings: Settings) -> None:
         self.catalogue, self.settings = catalogue, settings
-        self.workers = Workers(settings.limits)
-        self._known = {known.id: known for known in catalogue.known}
+        self.engine = Engine(catalogue, settings.oracle, settings.limits)
         self._targets: dict[str, TargetRecord] = {}
         self._described: set[tuple[str, ...]] = set()
 
     def check(self, case: Case, dtype: str) -> Checked:
         self._start_targets()
-        started, kernels = time.monotonic(), self.workers.kernels_compiled
+        started, kernels = time.monotonic(), self.engine.workers.kernels_compiled
         with np.errstate(all="ignore"):
             item = self._run(case, dtype)
         mentioned = [r for r in self._mentioned(case, item) if identity(r) not in self._described]
         records = list({identity(record): record for record in mentioned}.values())
         self._described.update(map(identity, records))
-        spent = time.monotonic() - started, self.workers.kernels_compiled - kernels
+        spent = time.monotonic() - started, self.engine.workers.kernels_compiled - kernels
         return Checked(item, [*records, item], self._failure(case, item), *spent)
 
     def close(self) -> None:
-        self.workers.stop()
+        self.engine.close()
 
     def _start_targets(self) -> None:
         if not self._targets:
-            self.workers.prepare(self.settings.targets)
-            self._targets = {t.name: descriptions.of_target(t, self.workers) for t in self.settings.targets}
+            self.engine.workers.prepare([*self.settings.targets, self.settings.oracle])
+            self._targets = {
+                t.name: descriptions.of_target(t, self.engine.workers) for t in self.settings.targets
+            }
 
     def _run(self, case: Case, dtype: str) -> ItemRecord:
         reasons = {target.name: self._obstacle(case, target) for target in self.settings.targets}
         able = [target for target in self.settings.targets if not reasons[target.name]]
-        self.workers.prepare(able, case.guest)
+        self.engine.workers.prepare(able, case.guest)
         trials = []
         for target in able:
             try:
-                worker = self.workers.get(target, case.guest)
-                trials.append(Trial(case, dtype, target, worker, self.catalogue.known))
+                trials.append(self.engine.trial(case, dtype, target, case.guest))
             except Unavailable as error:
                 reasons[target.name] = f"needs {case.guest} {NO_GUEST}: {error}"
         cells: dict[str, Cell] = {}
@@ -132,7 +131,7 @@ class Harness:
         if case.reference is not None and case.gradient is None:
             return None
         try:
-            return Oracle(self.workers.get(self.settings.oracle).run, rewriting.as_written(case))
+            return self.engine.oracle(case)
         except Unavailable:
             if case.reference is None:
                 raise
@@ -140,15 +139,17 @@ class Harness:
 
     def _mentioned(self, case: Case, item: ItemRecord) -> Iterator[Mapping[str, Any]]:
         yield from self._targets.values()
-        yield descriptions.of_case(case, self.catalogue.cases)
-        for target in self.settings.targets:
-            described = ("signature", target.framework, case.api) in self._described
-            if not described and not self._targets[target.name]["unavailable"]:
+        yield descriptions.of_case(case)
+        # A framework has one signature in a report: that of its usual version, where that runs.
+        able = [target for target in self.settings.targets if not self._targets[target.name]["unavailable"]]
+        for framework in dict.fromkeys(target.framework for target in able):
+            if ("signature", framework, case.api) not in self._described:
+                target = min((t for t in able if t.framework == framework), key=lambda t: t.label)
                 with contextlib.suppress(Unavailable):  # the item's cell gives the reason
-                    yield descriptions.of_signature(target, case.api, self.workers)
+                    yield descriptions.of_signature(target, case.api, self.engine.workers)
         for cell in item["cells"]:
             ids = [*cell["notes"], *cell["stale"], *(finding["known"] for finding in cell["findings"])]
-            yield from (descriptions.of_known(self._known[name]) for name in ids if name)
+            yield from (descriptions.of_known(self.catalogue.known[name]) for name in ids if name)
             framework = self._targets[cell["target"]]["framework"]
             yield from (descriptions.of_rewrite(framework, api) for api in cell["rewrites"])
 
@@ -159,10 +160,11 @@ class Harness:
                 continue
             found = [describe_finding(cell["target"], f) for f in cell["findings"] if not f["known"]]
             found += [
-                f"STALE on {cell['target']}: the witness of {name} ({self._known[name].location}) "
+                f"STALE on {cell['target']}: the witness of {name} ({self.catalogue.known[name].location}) "
                 "no longer shows it"
                 for name in cell["stale"]
             ]
+            found += [f"FIX FAILS on {cell['target']}: {failure}" for failure in cell.get("failed_fixes", ())]
             caveat = platform_caveat(self._targets[cell["target"]])
             problems += [f"{text}\n  {caveat}" if caveat else text for text in found]
         if not problems:

@@ -9,17 +9,17 @@ from typing import Any, cast
 
 import pytest
 
-from tensorparity import ending
 from tensorparity.case.model import Case
-from tensorparity.errors import InputError
-from tensorparity.folders import require_room_in_cache
-from tensorparity.report.text import printable
-from tensorparity.suite.catalogue import Catalogue
+from tensorparity.core import ending
+from tensorparity.core.errors import InputError
+from tensorparity.core.folders import require_room_in_cache
+from tensorparity.core.text import printable
+from tensorparity.engine.catalogue import Catalogue
+from tensorparity.engine.workers import first_start_notice
 from tensorparity.suite.guarded_output import GuardedOutput
 from tensorparity.suite.harness import Harness, item_keyword
-from tensorparity.suite.recorder import Recorder, to_message
+from tensorparity.suite.journal import Journal, to_message
 from tensorparity.suite.settings import Settings
-from tensorparity.suite.workers import first_start_notice
 
 _MESSAGE = pytest.StashKey[str]()
 _ITEM_ID = "::test_case["
@@ -34,7 +34,7 @@ class Running:
 
     def __init__(self, root: Path, settings: Settings) -> None:
         self.catalogue = Catalogue(root, settings.case_folders, settings.known_folders)
-        self.items = self.catalogue.items(settings)
+        self.items = settings.items(self.catalogue)
         self.harness = Harness(self.catalogue, settings)
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
@@ -83,13 +83,13 @@ class Running:
         self.harness.close()
 
 
-class Recording:
+class Reporting:
     """In the one process that writes files."""
 
     def __init__(self, config: pytest.Config, settings: Settings, selection: str) -> None:
         self.config, self.settings = config, settings
         require_room_in_cache()
-        self.recorder = Recorder(settings, selection)
+        self.journal = Journal(settings, selection)
         self.lines: list[str] = []
         self.problems: list[str] = []
         self.trouble: tuple[str, int] | None = None  # of the machine: one line, and the exit status
@@ -119,13 +119,13 @@ class Recording:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
-        self.recorder.expected_items = sum(_ITEM_ID in name for name in ids)
+        self.journal.expected_items = sum(_ITEM_ID in name for name in ids)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if message := vars(report).pop("tensorparity", None):  # pytest keeps every report until the end
             try:
-                if self.recorder.take(message)["errors"]:
+                if self.journal.take(message)["errors"]:
                     require_room_in_cache()
             except (OSError, InputError) as error:
                 self._note_trouble(error)
@@ -139,11 +139,11 @@ class Recording:
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
         try:
-            self.lines, self.problems = self.recorder.finish(exitstatus == pytest.ExitCode.INTERRUPTED)
+            self.lines, self.problems = self.journal.finish(exitstatus == pytest.ExitCode.INTERRUPTED)
         except (OSError, InputError, KeyboardInterrupt) as error:
             self._note_trouble(error)
             line, status = self.trouble or ("", 0)
-            self.trouble = f"{line}; the finished results are in {self.recorder.journal_path}", status
+            self.trouble = f"{line}; the finished results are in {self.journal.path}", status
         if self.trouble:
             session.exitstatus = self.trouble[1]
         elif self.problems and exitstatus == pytest.ExitCode.OK:

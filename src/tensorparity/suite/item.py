@@ -8,17 +8,20 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from tensorparity.case.edges import listed_samples
+from tensorparity.case.literals import show_inputs
 from tensorparity.case.model import INPUT_CLASSES, Sample
 from tensorparity.case.strategies import drawn_samples
-from tensorparity.judge.known import Difference, Witness
+from tensorparity.engine.catalogue import Catalogue
+from tensorparity.engine.trial import Example, Trial
+from tensorparity.judge.expectation import BrokenCase, Expectation
+from tensorparity.judge.known import Effect
 from tensorparity.judge.pairwise import agree
-from tensorparity.judge.reference import BrokenCase, Reference
+from tensorparity.judge.reference import Reference
 from tensorparity.judge.shrinking import one_element, shrink
+from tensorparity.judge.wording import describe
 from tensorparity.results.record import Cell, Finding, Verdict, worst
-from tensorparity.suite.catalogue import Catalogue
-from tensorparity.suite.findings import Sighting, causes_of, sightings, to_finding
+from tensorparity.suite.findings import PendingFinding, pending_findings, to_finding
 from tensorparity.suite.settings import Settings
-from tensorparity.suite.trial import Example, Trial
 
 _SHRUNK_PER_CELL = 3
 
@@ -33,7 +36,8 @@ class Item:
         self.errors: list[str] = []
         samples = listed_samples(self.case, self.dtype, all_structures=settings.profile.sweeps)
         samples += drawn_samples(self.case, self.dtype, settings.profile, settings.seed)
-        self.expectations = reference.expect(samples + [witness.sample for _, witness in self.witnesses])
+        samples += [witness.sample for _, witness in self.witnesses]
+        self.expectations: Sequence[Expectation] = reference.expect(samples)
         self.examples = {trial.target.name: self._confirmed(trial) for trial in trials}
 
     def cell(self, trial: Trial) -> Cell:
@@ -45,10 +49,10 @@ class Item:
         by_class = defaultdict(list)
         for example in examples:
             by_class[example.expectation.sample.input_class].append(example)
-        found = sightings(examples)
-        new = [sighting for sighting in found if sighting.cause.known is None and self.settings.shrink]
-        for sighting in new[:_SHRUNK_PER_CELL]:
-            self._shrink(trial, sighting)
+        found = pending_findings(examples)
+        new = [pending for pending in found if not pending.mismatch.known and self.settings.shrink]
+        for pending in new[:_SHRUNK_PER_CELL]:
+            self._shrink(trial, pending)
         return {
             "target": name,
             **self._verdict(trial, examples, bool(rewrites)),
@@ -58,9 +62,10 @@ class Item:
             "gradients": sum(any(j.comparison.gradient_checked for j in e.runs.values()) for e in examples),
             "worst_share": round(max(e.as_written.comparison.worst_share for e in examples), 3),
             "rewrites": rewrites,
-            "notes": sorted({known.id for judgement in judgements for known in judgement.notes}),
+            "notes": sorted({name for judgement in judgements for name in judgement.notes}),
             "stale": self._stale(trial, examples),
-            "findings": [self._finding(trial, sighting) for sighting in found],
+            "failed_fixes": self._failed_fixes(trial, examples),
+            "findings": [self._finding(trial, pending) for pending in found],
         }
 
     def pairs(self) -> list[tuple[str, str, int, int]]:
@@ -74,8 +79,8 @@ class Item:
             # Two answers that are each within a bound of the reference are within two of each other.
             agreeing = sum(
                 agree(expectation, a.observation, b.observation)
-                if a.causes and b.causes
-                else not (a.causes or b.causes)
+                if a.mismatches and b.mismatches
+                else not (a.mismatches or b.mismatches)
                 for expectation, a, b in both
             )
             pairs.append((first, second, agreeing, len(both)))
@@ -89,9 +94,9 @@ class Item:
         trial.worker.stop()
         again = trial.run(self.expectations)
         for index, (first, second) in enumerate(zip(examples, again, strict=True)):
-            new = [cause for run in first.runs.values() for cause in run.causes if cause.known is None]
+            new = [m for run in first.runs.values() for m in run.mismatches if not m.known]
             # A death can come from outside. A wrong answer stands, though like an atomic sum it may vary.
-            if any(cause.mismatch.outcome == "differs" for cause in new) and not second.has_new:
+            if any(mismatch.outcome == "differs" for mismatch in new) and not second.has_new:
                 again[index] = dataclasses.replace(first, repeats=False)
         return again
 
@@ -124,59 +129,78 @@ class Item:
         }
 
     def _stale(self, trial: Trial, examples: Sequence[Example]) -> list[str]:
-        stale = []
-        for (known, witness), example in zip(
-            self.witnesses, examples[len(examples) - len(self.witnesses) :], strict=True
-        ):
-            runs = example.runs.values()
-            shown = any(known in (*j.notes, *(cause.known for cause in j.causes)) for j in runs)
-            if not shown and not any(j.not_run for j in runs) and self._must_show(known, witness, trial):
-                stale.append(known.id)
-        return sorted(set(stale))
+        stale = set()
+        last = examples[len(examples) - len(self.witnesses) :]
+        for (known, witness), example in zip(self.witnesses, last, strict=True):
+            effects = [effect for effect in witness.effects if effect in trial.explainer.effects]
+            must_show = not known.varies and any(self._is_confirmed(effect, trial) for effect in effects)
+            ran = not any(judgement.not_run for judgement in example.runs.values())
+            if must_show and ran and not any(trial.shows(effect, example) for effect in effects):
+                stale.add(known.id)
+        return sorted(stale)
 
-    def _must_show(self, known: Difference, witness: Witness, trial: Trial) -> bool:
+    def _is_confirmed(self, effect: Effect, trial: Trial) -> bool:
         """Entries are confirmed on the CPU unless they name another device, and kinks need PyTorch."""
-        return not known.varies and any(
-            effect in witness.effects
-            and (trial.target.kind == "cpu" or bool(effect.devices))
-            and (self.reference.oracle is not None or "gradient" not in effect.aspects)
-            for _, effect in trial.explainer.effects
+        return (trial.target.kind == "cpu" or bool(effect.devices)) and (
+            self.reference.oracle is not None or "gradient" not in effect.aspects
         )
 
-    def _shrink(self, trial: Trial, sighting: Sighting) -> None:
-        if sighting.cause.mismatch.outcome in ("crashes", "timeout") or not sighting.example.repeats:
+    def _failed_fixes(self, trial: Trial, examples: Sequence[Example]) -> list[str]:
+        """A native fix must be right on the case's ordinary inputs, and on the witnesses of its entry."""
+        failures = []
+        for known in dict.fromkeys(trial.explainer.effects.values()):
+            if known.fix is None or (known.fix.case, known.fix.dtype) != (self.case.id, self.dtype):
+                continue
+            chosen = [
+                example.expectation
+                for example in examples
+                if example.expectation.sample.input_class == "ordinary"
+                or example.expectation.sample.witness_of == known.id
+            ]
+            for expectation, judgement in zip(chosen, trial.run_fix(known, chosen), strict=True):
+                self.errors += [f"{trial.target.name}: {judgement.not_run}"] * judgement.is_fault
+                if judgement.has_new:
+                    wrong = describe(next(m for m in judgement.mismatches if not m.known))
+                    inputs = show_inputs(expectation.sample.inputs)
+                    failures.append(f"{known.id} ({known.fix.location}): {wrong}, on {inputs or 'no input'}")
+                    break
+        return failures
+
+    def _shrink(self, trial: Trial, pending: PendingFinding) -> None:
+        if pending.mismatch.outcome in ("crashes", "timeout") or not pending.example.repeats:
             return  # each try would cost a restart, or prove nothing
 
         def shows(sample: Sample) -> bool:
-            return self._showing(trial, sighting, sample) is not None
+            return self._showing(trial, pending, sample) is not None
 
-        smallest = shrink(self.case, sighting.example.expectation.sample, shows)
-        self._adopt(trial, sighting, smallest)
+        smallest = shrink(self.case, pending.example.expectation.sample, shows)
+        self._adopt(trial, pending, smallest)
 
-    def _showing(self, trial: Trial, sighting: Sighting, sample: Sample) -> Example | None:
+    def _showing(self, trial: Trial, pending: PendingFinding, sample: Sample) -> Example | None:
         try:
             (example,) = trial.run(self.reference.expect([sample]))
         except BrokenCase:  # the reference refuses the smaller input
             return None
-        return example if any(causes_of(example, sighting.run, sighting.key)) else None
+        return example if pending.mismatch_in(example) else None
 
-    def _adopt(self, trial: Trial, sighting: Sighting, sample: Sample | None) -> None:
-        if sample and (example := self._showing(trial, sighting, sample)):
-            sighting.example, sighting.cause = example, next(causes_of(example, sighting.run, sighting.key))
+    def _adopt(self, trial: Trial, pending: PendingFinding, sample: Sample | None) -> None:
+        example = self._showing(trial, pending, sample) if sample else None
+        if example and (mismatch := pending.mismatch_in(example)):
+            pending.example, pending.mismatch = example, mismatch
 
-    def _finding(self, trial: Trial, sighting: Sighting) -> Finding:
-        if self.case.elementwise and sighting.cause.marked is not None and sighting.example.repeats:
+    def _finding(self, trial: Trial, pending: PendingFinding) -> Finding:
+        if self.case.elementwise and pending.mismatch.wrong is not None and pending.example.repeats:
             self._adopt(
-                trial, sighting, one_element(sighting.example.expectation.sample, sighting.cause.marked)
+                trial, pending, one_element(pending.example.expectation.sample, pending.mismatch.wrong)
             )
-        expectation = sighting.example.expectation
+        expectation = pending.example.expectation
         if expectation in self.expectations:
             others = {
                 name: found[self.expectations.index(expectation)] for name, found in self.examples.items()
             }
         else:
             others = {
-                other.target.name: sighting.example if other is trial else other.run([expectation])[0]
+                other.target.name: pending.example if other is trial else other.run([expectation])[0]
                 for other in self.trials
             }
-        return to_finding(sighting, trial, others)
+        return to_finding(pending, trial, others)

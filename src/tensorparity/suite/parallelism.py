@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 
 import psutil
 
-from tensorparity.adapters.targets import Target
+from tensorparity.engine.targets import Target
 
 _HOST_MB_PER_TARGET = 600
 _CARD_MB_PER_TARGET = 2000  # a CUDA context with cuBLAS and cuDNN loaded; our tensors are tiny

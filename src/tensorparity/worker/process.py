@@ -20,7 +20,7 @@ from typing import Any
 
 import psutil
 
-from tensorparity.folders import cache_folder
+from tensorparity.core.folders import cache_folder
 from tensorparity.worker.protocol import HEADER, decode, encode
 
 _POLL_SECONDS = 0.1

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorparity.case.values import MAX_NESTING, Tensor
+from tensorparity.core.values import MAX_NESTING, Tensor
 
 HEADER = struct.Struct("<QQ")  # the lengths of the JSON and of the bytes
 
@@ -61,6 +61,8 @@ def encode(message: Any) -> bytes:
 
     def describe(value: Any) -> Any:
         nonlocal offset
+        if isinstance(value, np.ndarray):
+            return {"$array": Tensor(value, "")}
         if not isinstance(value, Tensor):
             raise TypeError(f"cannot send a {type(value).__name__} to a worker")
         array, start = value.array, offset
@@ -79,6 +81,8 @@ def decode(text: bytes, blob: bytes) -> Any:
             return Tensor(
                 np.frombuffer(blob, storage, math.prod(shape), start).reshape(shape), dtype, strided
             )
+        if "$array" in item:
+            return item["$array"].array
         if "$tuple" in item:
             return tuple(item["$tuple"])
         return complex(*item["$complex"]) if "$complex" in item else item

@@ -13,8 +13,9 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from tensorparity.worker.execution import Reply, Runner, one_line
-from tensorparity.worker.protocol import HEADER, decode, encode
+from tensorparity.core.protocols import Driver
+from tensorparity.worker.protocol import HEADER, decode, encode, pack
+from tensorparity.worker.runner import Reply, Runner, one_line
 from tensorparity.worker.standby import CRASHES, fork_and_stand_by
 
 
@@ -59,6 +60,9 @@ def serve(settings: dict[str, Any]) -> None:
 
     stream = channel.makefile("rb")
     while (batch := _receive(stream)) is not None:
+        if "function" in batch:
+            send(_answer(driver, batch["module"], batch["function"], batch["arguments"]))
+            continue
         try:
             runners = [Runner(program, driver, guest, settings["device"]) for program in batch["programs"]]
         except Exception as error:
@@ -69,6 +73,13 @@ def serve(settings: dict[str, Any]) -> None:
             send(reply)
             if wrt and "leaves" in reply:
                 send(runners[program].run(batch["inputs"][inputs], wrt))
+
+
+def _answer(driver: Driver, module: str, name: str, arguments: dict[str, Any]) -> Reply:
+    try:
+        return {"answer": pack(getattr(importlib.import_module(module), name)(driver, **arguments))}
+    except Exception as error:
+        return {"status": "raises", "message": one_line(error, str(error))}
 
 
 def _receive(stream: BinaryIO) -> Any:

@@ -6,31 +6,32 @@ import ast
 import functools
 import importlib
 import inspect
-import json
 import re
 from typing import Any
 
 import numpy as np
 
+from tensorparity.core.protocols import Driver
+
 Parameters = list[tuple[str, str]]
 _CPP_WORDS = {"true": "True", "false": "False", "nullptr": "None"}
 
 
-def describe(driver: Any, api: str, rename: str) -> str:
-    """JSON of the counterpart's own name and its parameters, or null where it states none."""
+def describe(driver: Driver, api: str, rename: str) -> tuple[str, Parameters | None]:
+    """The counterpart's own name, and its parameters or None where it states none."""
     try:
         name, found = _resolve(driver, api, rename)
     except (AttributeError, ImportError):
-        return json.dumps(["", None])
+        return "", None
     parameters = _from_python(found)
     if parameters is None or all(name.startswith("*") for name, _ in parameters or [("", "")]):
         parameters = _from_docstring(found, name.rpartition(".")[2]) or parameters
     if parameters and api.startswith("torch.Tensor.") and parameters[0][0] in ("self", "x", "input"):
         del parameters[0]
-    return json.dumps([name, parameters if callable(found) else None])
+    return name, parameters if callable(found) else None
 
 
-def _resolve(driver: Any, api: str, rename: str) -> tuple[str, Any]:
+def _resolve(driver: Driver, api: str, rename: str) -> tuple[str, Any]:
     if rename:
         prefix, _, rest = rename.partition(".")
         roots = {"F": driver.FUNCTIONAL, "nn": getattr(driver.MODULE, "nn", None), "jt": driver.MODULE}

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import dataclasses
 from collections import deque
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from tensorparity.worker.process import Launch, Limits, WorkerDied, WorkerProcess
 from tensorparity.worker.protocol import Observation, Program, pack
 
+Answer = TypeVar("Answer")
 _START_SECONDS = 1800  # includes the wait for another worker that is building Jittor's core
 _BATCHES_PER_PROCESS = 1500  # every loaded kernel stays mapped, and the system limits a process's mappings
 _SPARED = Observation("not_run", "an earlier input has stopped the worker")
@@ -18,6 +19,10 @@ _SPARED = Observation("not_run", "an earlier input has stopped the worker")
 
 class Unavailable(Exception):
     """The worker cannot start."""
+
+
+class RequestFailed(Exception):
+    """The function that `Worker.ask` ran has raised, or has ended its process."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +83,22 @@ class Worker:
         if self._process is None or not self._process.replace_fork():
             self.stop()
 
+    def ask(self, function: Callable[..., Answer], /, **arguments: Any) -> Answer:
+        """`function(driver, **arguments)`, in the worker. Both ways take plain data, arrays included."""
+        process = self.ready()
+        process.send(
+            {"module": function.__module__, "function": function.__name__, "arguments": pack(arguments)}
+        )
+        try:
+            reply, _ = self._receive(process)
+        except BaseException:
+            self.stop()
+            raise
+        if "answer" not in reply:
+            raise RequestFailed(f"{reply['status']} {reply['message']}")
+        answer: Answer = reply["answer"]
+        return answer
+
     def run(self, calls: Sequence[Call]) -> list[Observation]:
         """One observation for each call, whatever becomes of the process."""
         if self._batches >= _BATCHES_PER_PROCESS:
@@ -121,6 +142,11 @@ class Worker:
         return None
 
     def _observe(self, process: WorkerProcess) -> tuple[Observation, bool]:
+        reply, spoiled = self._receive(process)
+        return Observation(**reply), spoiled
+
+    def _receive(self, process: WorkerProcess) -> tuple[dict[str, Any], bool]:
+        """A reply, and whether the process that gave it is gone."""
         try:
             reply = process.receive()
         except WorkerDied as death:
@@ -128,10 +154,10 @@ class Worker:
         self.kernels_compiled += reply.pop("kernels", 0)
         if "pid" in reply:  # a new fork has taken the place of one that crashed
             process.pid = reply.pop("pid")
-            return Observation(**reply), True
+            return reply, True
         if spoiled := reply.pop("restart", False) or reply.get("status") == "fault":
             self.stop()
-        return Observation(**reply), spoiled
+        return reply, spoiled
 
 
 def _batch(calls: Sequence[Call]) -> dict[str, Any]:

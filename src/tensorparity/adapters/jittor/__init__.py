@@ -54,6 +54,7 @@ ADAPTER = Adapter(
     pinned=pinned_version("jittor"),
     environment=environment,
     lacks=lacks,
+    alias="jt",
     speedup=f"{__name__}.fast_compile",
     first_start="Jittor compiles its core on its first start, which takes about 3 minutes",
     confirmed=(

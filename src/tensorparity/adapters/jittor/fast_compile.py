@@ -17,7 +17,7 @@ from pathlib import Path
 
 import jittor as jt
 
-from tensorparity.folders import cache_folder
+from tensorparity.core.folders import cache_folder
 
 _KNOWN_VERSION = "1.3.11."
 _HEADERS = ("<cmath>", "<algorithm>", "<limits>", '"var.h"', '"op.h"', '"ops/op_register.h"', '"fused_op.h"')

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from tensorparity.case.values import DTYPES, MAX_ELEMENTS
+from tensorparity.core.values import DTYPES, MAX_ELEMENTS
 
 _LITERAL_ITEMS = 10_000
 

@@ -12,10 +12,10 @@ from typing import Any
 import torch
 from torch.optim.optimizer import register_optimizer_step_pre_hook
 
+from tensorparity.audit.quotas import OPTIMIZER_ELEMENTS, OPTIMIZER_STEPS
 from tensorparity.audit.recording.expressions import Arguments, Unreplayable
 from tensorparity.audit.recording.recorder import Recorder
 from tensorparity.audit.recording.store import Site, snapshots
-from tensorparity.audit.sampling import OPTIMIZER_ELEMENTS, OPTIMIZER_STEPS
 
 _built: weakref.WeakKeyDictionary[Any, tuple[tuple[Any, ...], dict[str, Any]]] = weakref.WeakKeyDictionary()
 _rebuilds: weakref.WeakKeyDictionary[Any, tuple[str, bool]] = weakref.WeakKeyDictionary()

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 import torch
 
+from tensorparity.audit.quotas import DISK_BYTES, EXAMPLES, FORMS, INDEX_NAME, SMALL_ELEMENTS
 from tensorparity.audit.recording.expressions import dtype_name, snapshot
-from tensorparity.audit.sampling import DISK_BYTES, EXAMPLES, FORMS, INDEX_NAME, SMALL_ELEMENTS
 
 
 @dataclass

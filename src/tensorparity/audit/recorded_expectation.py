@@ -1,0 +1,97 @@
+"""What a recorded call should give: PyTorch's answer in float64, with room taken from its float32 noise."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from tensorparity.audit.recorded_call import RecordedCall
+from tensorparity.case.model import Sample
+from tensorparity.core.values import Array, Tensor, is_differentiable, is_inexact, limits, widen
+from tensorparity.judge import noise
+from tensorparity.judge.expectation import Expectation
+from tensorparity.judge.gradients import Gradient
+from tensorparity.judge.oracle import Oracle
+from tensorparity.worker.protocol import Observation
+
+_SMALL = 4096  # up to here the suite's own measure of conditioning is cheap
+
+
+class RecordedExpectation(Expectation):
+    def __init__(
+        self, call: RecordedCall, sample: Sample, oracle: Oracle, wrt: Sequence[str], random: bool
+    ) -> None:
+        super().__init__(call, call.dtype, sample, oracle)
+        self._on = functools.partial(RecordedExpectation, call, oracle=oracle, wrt=wrt, random=random)
+        self.values = call.values | self.values
+        self._narrow: dict[str, Array] = {}
+        self._gradients: dict[str, tuple[Array, Array]] = {}
+        floats = [
+            n for n in wrt if is_differentiable(sample.tensors[n].dtype) and sample.tensors[n].array.size
+        ]
+        (given,) = oracle.as_given([sample.inputs], floats)
+        if given.status != "returned":
+            self.unknown = f"PyTorch does not repeat the call on its own: {given.message}"
+            return
+        (wide,) = [given] if random else oracle.in_float64([(sample.inputs, floats)])
+        for path, leaf in given.leaves.items():
+            self._narrow[path] = leaf.array
+            exact = self.computation.tolerance.k == 0 or not is_inexact(leaf.dtype)
+            self.leaves[path] = replace(
+                leaf, array=widen(leaf.array) if exact else _refined(leaf, wide, path)
+            )
+        if given.gradient and given.gradient.status == "returned" and not random:
+            for name, leaf in given.gradient.leaves.items():
+                if is_differentiable(leaf.dtype):
+                    self._gradients[name] = leaf.array, _refined(leaf, wide.gradient, name)
+        self.wrt = list(self._gradients)
+
+    def on(self, sample: Sample) -> RecordedExpectation:
+        return self._on(sample)
+
+    @functools.cached_property
+    def rounded(self) -> dict[str, bytes]:
+        return {path: array.tobytes() for path, array in self._narrow.items()}
+
+    @functools.cached_property
+    def sensitivity(self) -> dict[str, Array]:
+        measured = super().sensitivity if self.computation.elementwise or self.sample.size <= _SMALL else {}
+        inputs = [tensor.array.size for tensor in self.sample.tensors.values() if is_inexact(tensor.dtype)]
+        room = {}
+        for path, leaf in self.leaves.items():
+            if not is_inexact(leaf.dtype):
+                continue
+            if self.computation.elementwise:
+                spread = noise.own_error(self._narrow[path], leaf.array) / limits(leaf.dtype).eps
+            else:
+                spread = _room(self._narrow[path], leaf.array, leaf.dtype, [] if measured else inputs)
+            room[path] = measured.get(path, 0.0) + spread
+        return room
+
+    @functools.cached_property
+    def gradients(self) -> dict[str, Gradient]:
+        found = {}
+        for name, (narrow, wide) in self._gradients.items():
+            others = [t.array.size for key, t in self.sample.tensors.items() if key != name]
+            others = [] if self.computation.elementwise else others
+            sizes = [*others, *(leaf.array.size for leaf in self.leaves.values())]
+            scale = np.abs(wide) + _room(narrow, wide, self.sample.tensors[name].dtype, sizes)
+            found[name] = Gradient(wide, scale, np.zeros(()), np.asarray(np.isfinite(self.values[name])))
+        return found
+
+
+def _refined(narrow: Tensor, wide: Observation | None, path: str) -> Array:
+    """Where float32 overflows, its answer is what the porter has today, and so it stands."""
+    other = wide.leaves.get(path) if wide else None
+    if other is None or other.array.shape != narrow.array.shape or not is_inexact(other.dtype):
+        return widen(narrow.array)
+    return np.where(np.isfinite(narrow.array) & np.isfinite(other.array), widen(other.array), narrow.array)
+
+
+def _room(narrow: Array, wide: Array, dtype: str, other_sizes: Sequence[int]) -> Array:
+    cancellation = noise.typical(wide) * math.sqrt(noise.terms(wide.size, other_sizes))
+    return np.asarray(noise.noise(narrow, wide) / limits(dtype).eps + cancellation)

@@ -1,0 +1,1 @@
+"""Targets, workers, trials and the catalogue: all that the suite, `audit` and `check_port` share."""

@@ -1,0 +1,102 @@
+"""The records that describe a run and its parts, so that a report needs nothing but the results file."""
+
+from __future__ import annotations
+
+from tensorparity.case.model import Case
+from tensorparity.engine import programs
+from tensorparity.engine.platforms import cpu_name, platform_of
+from tensorparity.engine.targets import Target, driver_source
+from tensorparity.engine.workers import Workers
+from tensorparity.judge.known import KnownDifference
+from tensorparity.results.record import (
+    CaseRecord,
+    KnownRecord,
+    RewriteRecord,
+    SignatureRecord,
+    TargetRecord,
+)
+from tensorparity.worker import signatures
+from tensorparity.worker.supervisor import RequestFailed, Unavailable
+
+
+def of_target(target: Target, workers: Workers) -> TargetRecord:
+    """Starts the target's worker, which is the only way to learn its version."""
+    try:
+        facts, unavailable = dict(workers.get(target).facts), ""
+    except Unavailable as error:
+        facts, unavailable = {}, str(error)
+    version = str(facts.pop("version", ""))
+    if facts and target.adapter.confirmed:
+        facts["platform"] = platform_of(facts)
+        facts["confirmed"] = facts["platform"] in target.adapter.confirmed
+    return {
+        "type": "target",
+        "name": target.name,
+        "framework": target.framework,
+        "device": target.device,
+        "version": version,
+        "pinned": target.adapter.pinned in (None, version.partition("+")[0]),
+        "cpu": cpu_name(),
+        "facts": facts,
+        "unavailable": unavailable,
+        "environment": dict(target.adapter.environment(target.device)),
+        "driver": driver_source(target.framework),
+    }
+
+
+def of_case(case: Case) -> CaseRecord:
+    return {
+        "type": "case",
+        "id": case.id,
+        "api": case.api,
+        "counts_as": case.function_api,
+        "family": case.family,
+        "kind": case.kind,
+        "text": case.text,
+        "program": programs.as_written(case).source,
+        "check": case.check_source,
+        "reference": "properties" if case.check else "independent" if case.reference else "baseline",
+        "tolerance": case.tolerance.name,
+        "writes": case.writes,
+        "guest": case.guest or "",
+    }
+
+
+def of_known(known: KnownDifference) -> KnownRecord:
+    return {
+        "type": "known",
+        "id": known.id,
+        "framework": known.framework,
+        "kind": known.kind,
+        "summary": known.summary,
+        "no_rewrite": known.no_rewrite,
+        "upstream": known.upstream,
+        "varies": known.varies or any(effect.facts for effect in known.effects),
+        "recorded_at": known.recorded_at,
+        "versions": known.versions,
+        "fixed_in": known.fixed_in,
+        "fix": {"instead_of": known.fix.instead_of, "write": known.fix.write} if known.fix else {},
+    }
+
+
+def of_rewrite(framework: str, api: str) -> RewriteRecord:
+    source = programs.rewrites_of(framework)[api].source
+    return {"type": "rewrite", "framework": framework, "api": api, "source": source}
+
+
+def of_signature(target: Target, api: str, workers: Workers) -> SignatureRecord:
+    """Asks the installed framework. A rename says where to look; any other rewrite does not."""
+    rewrite = programs.rewrites_of(target.framework).get(api)
+    rename = rewrite.expression if rewrite and "." in rewrite.expression else ""
+    try:
+        name, parameters = workers.get(target).ask(signatures.describe, api=api, rename=rename)
+    except RequestFailed:
+        name, parameters = "", None
+    return {
+        "type": "signature",
+        "framework": target.framework,
+        "api": api,
+        "name": name,
+        "parameters": [list(parameter) for parameter in parameters or ()],
+        "published": parameters is not None,
+    }

@@ -1,0 +1,151 @@
+"""Runs samples of one computation on one target, as written and rewritten, and judges each."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Hashable, Sequence
+from dataclasses import dataclass, field
+
+from tensorparity.case.model import Computation
+from tensorparity.engine import programs
+from tensorparity.engine.targets import Target
+from tensorparity.judge.compare import Comparison, Mismatch, compare
+from tensorparity.judge.expectation import Expectation
+from tensorparity.judge.explainer import Explainer
+from tensorparity.judge.known import Effect, KnownDifference
+from tensorparity.results.record import worst
+from tensorparity.worker.protocol import Observation
+from tensorparity.worker.supervisor import Call, Worker
+
+
+@dataclass
+class Judgement:
+    """Of one run on one sample."""
+
+    observation: Observation
+    comparison: Comparison = field(default_factory=Comparison)
+    mismatches: list[Mismatch] = field(default_factory=list)  # each with what explains it, if anything does
+    notes: list[str] = field(default_factory=list)  # known differences that are recorded at another case
+    not_run: str = ""  # the reason
+    is_fault: bool = False
+
+    @property
+    def outcome(self) -> str:
+        return "not_run" if self.not_run else worst(["same", *(m.outcome for m in self.mismatches)])
+
+    @property
+    def has_new(self) -> bool:
+        return not all(mismatch.known for mismatch in self.mismatches)
+
+
+@dataclass(frozen=True)
+class Example:
+    """One sample on one target."""
+
+    expectation: Expectation
+    as_written: Judgement
+    rewritten: Judgement | None  # None where no rewrite came into play
+    repeats: bool = True  # in a fresh worker
+
+    @property
+    def runs(self) -> dict[str, Judgement]:
+        return {"as_written": self.as_written} | ({"rewritten": self.rewritten} if self.rewritten else {})
+
+    @property
+    def has_new(self) -> bool:
+        return any(judgement.has_new for judgement in self.runs.values())
+
+
+def _compare_once(expectation: Expectation, observation: Observation) -> Comparison:
+    """Targets, and a call and its rewrite, often give the very same bytes."""
+    key = _fingerprint(observation)
+    if key not in expectation.judged:
+        expectation.judged[key] = compare(expectation, observation)
+    comparison: Comparison = expectation.judged[key]
+    return comparison
+
+
+def _fingerprint(seen: Observation) -> Hashable:
+    tensors = [
+        [(k, t.dtype, t.array.shape, t.array.tobytes()) for k, t in g.items()]
+        for g in (seen.leaves, seen.changed)
+    ]
+    gradient = seen.gradient and _fingerprint(seen.gradient)
+    return seen.status, seen.message, *map(tuple, tensors), tuple(seen.misplaced.items()), gradient
+
+
+class Trial:
+    def __init__(
+        self, computation: Computation, dtype: str, target: Target, worker: Worker, explainer: Explainer
+    ) -> None:
+        self.computation, self.dtype, self.target, self.worker = computation, dtype, target, worker
+        self.explainer = explainer
+        self.as_written = programs.as_written(computation)
+        self.rewritten = programs.rewritten(computation, target.framework)
+        self._surviving = [effect for effect in explainer.effects if effect.survives_rewrite]
+        here = ("", *computation.case_ids[:1])
+        self._recorded_elsewhere = {k.id for k in explainer.effects.values() if k.recorded_at not in here}
+
+    def run(self, expectations: Sequence[Expectation]) -> list[Example]:
+        both = [self.as_written, *filter(None, [self.rewritten])]
+        calls = [
+            Call(program, e.sample.inputs, e.wrt, (program, e.sample.input_class, e.sample.witness_of))
+            for program in both
+            for e in expectations
+        ]
+        alone = {index for index, e in enumerate(expectations) if self.explainer.corrupts(e)}
+        together = iter(self.worker.run([call for index, call in enumerate(calls) if index not in alone]))
+        seen = [
+            self._run_last(call) if index in alone else next(together) for index, call in enumerate(calls)
+        ]
+        examples = []
+        for index, expectation in enumerate(expectations):
+            rewritten = None
+            if self.rewritten is not None:
+                observation = seen[len(expectations) + index]
+                if observation.status in ("crashes", "timeout", "fault"):  # no reply said which were used
+                    observation.used = [api for _, module in self.rewritten.rewrites for api, _ in module]
+                if observation.used or observation.status == "not_run":
+                    rewritten = self._judge(expectation, observation, self._surviving)
+            as_written = self._judge(expectation, seen[index], self.explainer.effects)
+            examples.append(Example(expectation, as_written, rewritten))
+        return examples
+
+    def run_fix(self, known: KnownDifference, expectations: Sequence[Expectation]) -> list[Judgement]:
+        """Every other known difference may still show."""
+        assert known.fix is not None
+        program = programs.fixed(self.computation, known.fix, self.target.adapter.alias or known.framework)
+        others = [effect for effect, owner in self.explainer.effects.items() if owner is not known]
+        seen = self.worker.run([Call(program, e.sample.inputs, e.wrt, program) for e in expectations])
+        return [self._judge(*pair, others) for pair in zip(expectations, seen, strict=True)]
+
+    def shows(self, effect: Effect, example: Example) -> bool:
+        """Whether or not another effect has been given the credit."""
+        runs = example.runs.values() if effect.survives_rewrite else [example.as_written]
+        return any(
+            self.explainer.explain(mismatch, example.expectation, [effect])[0].known
+            for judgement in runs
+            for mismatch in judgement.comparison.mismatches
+        )
+
+    def _run_last(self, call: Call) -> Observation:
+        """No other call may meet the memory that this one has damaged."""
+        (observation,) = self.worker.run([call])
+        self.worker.renew()
+        return observation
+
+    def _judge(
+        self, expectation: Expectation, observation: Observation, effects: Collection[Effect]
+    ) -> Judgement:
+        for part in filter(None, (observation, observation.gradient)):
+            if part.status in ("not_run", "fault"):
+                return Judgement(observation, not_run=part.message, is_fault=part.status == "fault")
+        if expectation.unknown:
+            return Judgement(observation, not_run=expectation.unknown)
+        judgement = Judgement(observation, _compare_once(expectation, observation))
+        for mismatch in judgement.comparison.mismatches:
+            for piece in self.explainer.explain(mismatch, expectation, effects):
+                if piece.known in self._recorded_elsewhere:
+                    judgement.notes.append(piece.known)
+                else:
+                    judgement.mismatches.append(piece)
+        return judgement

@@ -1,0 +1,45 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from tensorparity.judge import noise
+from tensorparity.judge.measured import update_gap, value_gap
+
+VALUES = arrays("float64", st.integers(1, 20), elements=st.floats(0.5, 4) | st.floats(-4, -0.5))
+
+
+@given(VALUES)
+def test_a_rounding_is_no_gap_and_a_thousandth_is(wide):
+    narrow = wide.astype("float32")
+    assert value_gap(np.nextafter(narrow, np.float32(9)), narrow, wide) is None
+    assert value_gap(narrow * np.float32(1.001), narrow, wide)
+
+
+@given(VALUES)
+def test_a_huge_mask_excuses_no_other_element(wide):
+    wide = np.append(np.tile(wide, 2), -1e30)
+    got = wide.astype("float32")
+    got[0] *= 1.001
+    assert value_gap(got, wide.astype("float32"), wide)
+
+
+@given(VALUES, st.sampled_from([np.nan, np.inf]))
+def test_what_is_not_finite_equals_only_itself(wide, special):
+    narrow = wide.astype("float32")
+    other = np.append(np.float32(special), narrow[1:])
+    assert value_gap(other, other, None) is None
+    assert value_gap(other, narrow, wide)
+    assert value_gap(narrow, other, None)
+
+
+@given(VALUES)
+def test_a_decay_of_1e_5_shows_beside_a_step_of_1e_3(weights):
+    before = weights.astype("float32")
+    decayed = before.astype("float64") * (1 - 1e-5) - 1e-3
+    assert update_gap(before - np.float32(1e-3), decayed.astype("float32"), decayed, before)
+
+
+@given(*[st.integers(1, 30)] * 3)
+def test_terms_are_at_least_those_of_a_matrix_product(m, k, n):
+    assert noise.terms(m * n, [m * k, k * n]) >= k - 1e-9
