@@ -15,6 +15,7 @@ import pytest
 
 from tensorparity.core.errors import InputError, unknown
 from tensorparity.core.folders import suite_root
+from tensorparity.core.heap import loading_for_good
 from tensorparity.engine.options import read_targets
 from tensorparity.suite.settings import INSTALLED_SUITE, OPTIONS, prefixed, read_settings
 
@@ -53,14 +54,21 @@ def pytest_xdist_auto_num_workers(config: pytest.Config) -> int | None:
 def pytest_configure(config: pytest.Config) -> None:
     if _ROOT not in config.stash or config.option.help:
         return
-    from tensorparity.suite.hooks import Reporting, Running
-
     config.addinivalue_line("markers", "catalogue(group): run once for each case and dtype of that group")
     worker_input = getattr(config, "workerinput", None)
     try:
         seed = worker_input and worker_input.get("tensorparity_seed")
-        settings = read_settings(_own_options(config), config.invocation_params.dir, seed)
-        config.pluginmanager.register(Running(config.stash[_ROOT], settings))
+        with loading_for_good():
+            from tensorparity.engine.workers import Workers
+
+            settings = read_settings(_own_options(config), config.invocation_params.dir, seed)
+            workers = Workers(settings.limits)
+            config.add_cleanup(workers.stop)
+            if not config.option.collectonly and config.getoption("dist", "no") == "no":
+                workers.prepare([*settings.targets, settings.oracle])  # they start while the catalogue loads
+            from tensorparity.suite.hooks import Reporting, Running
+
+            config.pluginmanager.register(Running(config.stash[_ROOT], settings, workers))
         if worker_input is None and not config.option.collectonly:
             config.pluginmanager.register(Reporting(config, settings, _selection(config, settings.families)))
     except InputError as error:

@@ -21,6 +21,7 @@ from tensorparity.engine.options import (
     read_oracle,
     read_targets,
 )
+from tensorparity.engine.workers import Workers
 from tensorparity.report.templating import template
 
 
@@ -41,7 +42,7 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     script = {name: getattr(options, name) for name in ("script", "code", "max_calls")}
     script["arguments"] = arguments[split + 1 :]
     document, interruption = audit(
-        script, Engine(catalogue, read_oracle(options, here), read_limits(options)), targets
+        script, Engine(catalogue, read_oracle(options, here), Workers(read_limits(options))), targets
     )
     try:
         if options.json:

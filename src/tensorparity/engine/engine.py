@@ -11,16 +11,15 @@ from tensorparity.engine.workers import Workers
 from tensorparity.judge.explainer import Explainer
 from tensorparity.judge.known import Circumstances
 from tensorparity.judge.oracle import Oracle
-from tensorparity.worker.process import Limits
 from tensorparity.worker.supervisor import Unavailable
 
 
 class Engine:
     """Each method raises Unavailable if the worker that it needs cannot start."""
 
-    def __init__(self, catalogue: Catalogue, pytorch: Target, limits: Limits) -> None:
+    def __init__(self, catalogue: Catalogue, pytorch: Target, workers: Workers) -> None:
         """`pytorch` sets the standard, where a reference does not."""
-        self.catalogue, self.pytorch, self.workers = catalogue, pytorch, Workers(limits)
+        self.catalogue, self.pytorch, self.workers = catalogue, pytorch, workers
 
     def oracle(self, computation: Computation) -> Oracle:
         return Oracle(self.workers.get(self.pytorch).run, programs.as_written(computation))

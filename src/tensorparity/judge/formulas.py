@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import functools
 import inspect
 import re
@@ -27,6 +28,9 @@ def formula(text: str, helpers: Mapping[str, Any], location: str) -> Formula:
     """The name of a function, whose parameters say what it reads; or statements that end in an expression."""
     if inspect.isfunction(function := helpers.get(text)):
         return functools.partial(_call, function, inspect.signature(function).parameters)
+    with contextlib.suppress(SyntaxError):
+        expression = compile(text.strip(), location, "eval")
+        return lambda names: eval(expression, {**helpers, **names})
     *statements, last = ast.parse(text.strip()).body or [ast.Pass()]
     if not isinstance(last, ast.Expr):
         raise SyntaxError("it must end in an expression")

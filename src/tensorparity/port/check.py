@@ -64,7 +64,7 @@ def check_port(
     @functools.cache
     def engine() -> Engine:
         """It has workers of its own, where a replayed call that crashes costs no model its state."""
-        return cleanup.enter_context(contextlib.closing(Engine(_catalogue(), targets[0], _LIMITS)))
+        return cleanup.enter_context(contextlib.closing(Engine(_catalogue(), targets[0], Workers(_LIMITS))))
 
     def check(given: Any) -> None:
         __tracebackhide__ = True

@@ -19,6 +19,7 @@ from tensorparity.engine import descriptions
 from tensorparity.engine.catalogue import Catalogue
 from tensorparity.engine.engine import Engine
 from tensorparity.engine.targets import Target
+from tensorparity.engine.workers import Workers
 from tensorparity.judge.expectation import BrokenCase
 from tensorparity.judge.oracle import Oracle
 from tensorparity.judge.reference import Reference
@@ -56,9 +57,9 @@ class Checked:
 
 
 class Harness:
-    def __init__(self, catalogue: Catalogue, settings: Settings) -> None:
+    def __init__(self, catalogue: Catalogue, settings: Settings, workers: Workers | None = None) -> None:
         self.catalogue, self.settings = catalogue, settings
-        self.engine = Engine(catalogue, settings.oracle, settings.limits)
+        self.engine = Engine(catalogue, settings.oracle, workers or Workers(settings.limits))
         self._targets: dict[str, TargetRecord] = {}
         self._described: set[tuple[str, ...]] = set()
 

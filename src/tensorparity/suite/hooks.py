@@ -15,7 +15,7 @@ from tensorparity.core.errors import InputError
 from tensorparity.core.folders import require_room_in_cache
 from tensorparity.core.text import printable
 from tensorparity.engine.catalogue import Catalogue
-from tensorparity.engine.workers import first_start_notice
+from tensorparity.engine.workers import Workers, first_start_notice
 from tensorparity.suite.guarded_output import GuardedOutput
 from tensorparity.suite.harness import Harness, item_keyword
 from tensorparity.suite.journal import Journal, to_message
@@ -32,10 +32,10 @@ def _group(case: Case) -> str:
 class Running:
     """In every process that collects or runs items."""
 
-    def __init__(self, root: Path, settings: Settings) -> None:
+    def __init__(self, root: Path, settings: Settings, workers: Workers) -> None:
         self.catalogue = Catalogue(root, settings.case_folders, settings.known_folders)
         self.items = settings.items(self.catalogue)
-        self.harness = Harness(self.catalogue, settings)
+        self.harness = Harness(self.catalogue, settings, workers)
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
         if marker := metafunc.definition.get_closest_marker("catalogue"):
@@ -77,9 +77,6 @@ class Running:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self) -> None:
-        self.harness.close()
-
-    def pytest_unconfigure(self) -> None:
         self.harness.close()
 
 

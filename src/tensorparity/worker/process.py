@@ -24,6 +24,7 @@ from tensorparity.core.folders import cache_folder
 from tensorparity.worker.protocol import HEADER, decode, encode
 
 _POLL_SECONDS = 0.1
+_FEW_REPLIES, _SHORTEST_CALL_SECONDS, _LONGEST_NAP_SECONDS = 4, 6e-5, 5e-3
 _INSPECT_SECONDS = 0.5  # it reads every process of the machine
 _LOG_BYTES = 4096
 _COMPILE_SECONDS = 1800
@@ -88,7 +89,7 @@ class WorkerProcess:
                 env=os.environ
                 | _ONE_THREAD
                 | dict(launch.environment)
-                | {"TENSORPARITY_SCRATCH": scratch, "TENSORPARITY_CACHE": str(cache_folder())},
+                | {"TENSORPARITY_CACHE": str(cache_folder())},
             )
         self.pid = self._process.pid  # of the process that runs the calls, which may come to be a fork
         self._reaper = subprocess.Popen(
@@ -125,6 +126,11 @@ class WorkerProcess:
             if waited > seconds:
                 raise WorkerDied("timeout", f"no answer in {seconds:g} s")
         return message
+
+    def let_replies_gather(self, expected: int) -> None:
+        """Waking for each reply costs both processes more than most calls do."""
+        if expected > _FEW_REPLIES and not self._received:
+            time.sleep(min(expected * _SHORTEST_CALL_SECONDS, _LONGEST_NAP_SECONDS))
 
     def replace_fork(self) -> bool:
         """If the calls run in a fork, it ends as in a crash, and so a new one takes over."""

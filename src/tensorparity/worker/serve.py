@@ -13,6 +13,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from tensorparity.core.heap import loading_for_good
 from tensorparity.core.protocols import Driver
 from tensorparity.worker.protocol import HEADER, decode, encode, pack
 from tensorparity.worker.runner import Reply, Runner, one_line
@@ -25,7 +26,8 @@ def serve(settings: dict[str, Any]) -> None:
     if host := os.environ.get("TENSORPARITY_HOST_NAME"):
         platform.node = lambda: host  # Jittor names its cache after the host, and CI runners change theirs
     try:
-        drivers = {name: importlib.import_module(name) for name in settings["drivers"]}
+        with loading_for_good():
+            drivers = {name: importlib.import_module(name) for name in settings["drivers"]}
         # Not before, since Jittor's import may start Python anew. A compiler that held the channel open
         # would hide this process's death.
         channel.set_inheritable(False)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections import deque
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
@@ -102,7 +101,8 @@ class Worker:
     def run(self, calls: Sequence[Call]) -> list[Observation]:
         """One observation for each call, whatever becomes of the process."""
         if self._batches >= _BATCHES_PER_PROCESS:
-            self.stop()
+            self._batches = 0
+            self.renew()
         seen: dict[Call, Observation] = {}
         retried: set[Call] = set()
         pending = deque(calls)
@@ -133,6 +133,7 @@ class Worker:
         self._batches += 1
         process.send(_batch(pending))
         while pending:
+            process.let_replies_gather(len(pending))
             call = pending.popleft()
             seen[call], spoiled = self._observe(process)
             if call.wrt and seen[call].status == "returned":
@@ -165,7 +166,7 @@ def _batch(calls: Sequence[Call]) -> dict[str, Any]:
     inputs = {id(call.inputs): call.inputs for call in calls}
     position = {key: index for index, key in enumerate(inputs)}
     return {
-        "programs": [dataclasses.asdict(program) for program in programs],
+        "programs": [vars(program) for program in programs],
         "inputs": [pack(dict(arguments)) for arguments in inputs.values()],
         "calls": [(programs[call.program], position[id(call.inputs)], list(call.wrt)) for call in calls],
     }

@@ -2,12 +2,12 @@
 # Stands in for the Python that Jittor starts for each kernel, as
 #   PYTHON asm_tuner.py --cc_path=CC SOURCE FLAGS... -o OUTPUT
 # and answers from a store that all workers share. fast_compile.py sets the three variables.
-store=$TENSORPARITY_KERNEL_STORE scratch=$TENSORPARITY_KERNEL_SCRATCH python=$TENSORPARITY_KERNEL_PYTHON
+store=$TENSORPARITY_KERNEL_STORE desk=$TENSORPARITY_KERNEL_DESK python=$TENSORPARITY_KERNEL_PYTHON
 [[ $1 == */asm_tuner.py && $3 == *.cc ]] || exec "$python" "$@"
 source=$3 output=${!#} flags=("${@:4:$#-5}")
 
 IFS= read -rd '' text <"$source"
-key=$(sha256sum <<<"${flags[*]} ${text//"$scratch"/}")
+key=$(sha256sum <<<"${flags[*]} ${text//"$desk"/}")
 entry=$store/${key:0:40}
 
 # A kernel's file name ends in its checksum, so a damaged one is noticed and built again.
@@ -22,7 +22,7 @@ if [[ -s $entry/refused ]]; then
     exit 1
 fi
 
-printf . >>"$scratch/compiled"
+printf . >>"$desk/compiled"
 rm -f "$output"
 # Jittor's pass over the assembly costs more than the compiler. Where all it would do is to make aligned stores
 # bypass the cache, which changes no value, it is left out.
@@ -37,7 +37,8 @@ status=$?
 mkdir -p "$entry"
 if ((status == 0)); then
     sum=$(cksum <"$output")
-    cp "$output" "$entry/.$$" && mv -f "$entry/.$$" "$entry/${sum// /-}.so"
+    cp "$output" "$entry/.$$" && mv -f "$entry/.$$" "$entry/${sum// /-}.so" &&
+        ln -sf "$entry/${sum// /-}.so" "$output"
     exit 0
 fi
 printf '%s\n' "$log"

@@ -5,14 +5,13 @@ This leans on the internals of one Jittor version. TENSORPARITY_JITTOR_FAST=0 tu
 
 from __future__ import annotations
 
-import atexit
 import fcntl
 import hashlib
+import itertools
 import os
 import shlex
 import shutil
 import subprocess
-import tempfile
 from pathlib import Path
 
 import jittor as jt
@@ -29,33 +28,56 @@ def enable() -> bool:
         os.environ.get("TENSORPARITY_JITTOR_FAST") == "0"
         or not jt.__version__.startswith(_KNOWN_VERSION)
         or jt.flags.cc_type != "g++"
-        or jt.has_cuda  # nvcc's kernels bypass the store, and would be lost with the scratch folder
+        or jt.has_cuda  # nvcc's kernels bypass the store
         or not all(map(shutil.which, ("bash", "sha256sum", "cksum")))
     ):
         return False
     store = cache_folder("jittor", _store_key())
     header = _precompiled_header(store)
     # Jittor's one lock would serialise all workers. With a folder each, they need none.
-    parent = os.environ.get("TENSORPARITY_SCRATCH") or cache_folder("scratch")
-    scratch = Path(tempfile.mkdtemp(dir=parent))
-    (scratch / "jit").mkdir()
-    (scratch / "compiled").touch()
-    owner = os.getpid()
-    atexit.register(lambda: shutil.rmtree(scratch, ignore_errors=True) if os.getpid() == owner else None)
+    desk = _take_a_desk(store)
+    (desk / "compiled").write_bytes(b"")
     os.environ["TENSORPARITY_KERNEL_STORE"] = str(store)
-    os.environ["TENSORPARITY_KERNEL_SCRATCH"] = str(scratch)
+    os.environ["TENSORPARITY_KERNEL_DESK"] = str(desk)
     os.environ["TENSORPARITY_KERNEL_PYTHON"] = jt.flags.python_path
     jt.flags.cc_flags += f' -include "{header}" ' + (" -fuse-ld=gold " if _can_link_with_gold() else "")
     jt.flags.python_path = f'bash "{Path(__file__).with_name("compile_kernel.sh")}"'
-    jt.flags.cache_path = str(scratch)
+    jt.flags.cache_path = str(desk)
     jt.flags.disable_lock = 1
     return True
 
 
 def kernels_compiled() -> int | None:
     """How many kernels this process has compiled; None where the fast path, which counts them, is off."""
-    scratch = os.environ.get("TENSORPARITY_KERNEL_SCRATCH")
-    return os.stat(f"{scratch}/compiled").st_size if scratch else None
+    desk = os.environ.get("TENSORPARITY_KERNEL_DESK")
+    return os.stat(f"{desk}/compiled").st_size if desk else None
+
+
+def _take_a_desk(store: Path) -> Path:
+    """A folder that no living process uses. It keeps its links into the store, which spares the script."""
+    for number in itertools.count():
+        desk = store / f"desk-{number}"
+        (desk / "jit").mkdir(parents=True, exist_ok=True)
+        lock = os.open(desk / "lock", os.O_CREAT | os.O_WRONLY, 0o644)  # open until this process ends
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            break
+        except BlockingIOError:
+            os.close(lock)
+    for entry in os.scandir(desk / "jit"):
+        if entry.name.endswith(".so") and not _is_as_checked(entry):
+            os.unlink(entry)
+    return desk
+
+
+def _is_as_checked(link: os.DirEntry[str]) -> bool:
+    """The script makes a link after it has checked the kernel, whose name ends in its size."""
+    try:
+        kernel = link.stat()
+        unchanged = kernel.st_ctime_ns <= link.stat(follow_symlinks=False).st_ctime_ns
+        return unchanged and os.readlink(link).endswith(f"-{kernel.st_size}.so")
+    except OSError:
+        return False
 
 
 def _can_link_with_gold() -> bool:
