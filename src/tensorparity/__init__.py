@@ -11,6 +11,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:  # the names whose types matter to a caller
     from tensorparity.adapters import Adapter as Adapter
     from tensorparity.adapters import rewrite as rewrite
+    from tensorparity.core.protocols import Driver as Driver
+    from tensorparity.core.protocols import Models as Models
+    from tensorparity.engine.adapter_check import check_adapter as check_adapter
     from tensorparity.engine.weights import copy_weights as copy_weights
     from tensorparity.port.check import PortMismatch as PortMismatch
     from tensorparity.port.check import check_port as check_port
@@ -24,6 +27,8 @@ _HOMES = {
     "promotes_integers numpy_result python_result",
     "core.values": "FLOATS INTEGERS NUMBERS ALL",
     "adapters": "Adapter rewrite",
+    "core.protocols": "Driver Models",
+    "engine.adapter_check": "check_adapter",
     "port.check": "check_port PortMismatch",
     "engine.weights": "copy_weights WeightsError",
     "report.tables": "load_results",

@@ -151,3 +151,56 @@ def test_a_finding_on_a_platform_that_is_not_confirmed_says_so(catalogue, monkey
             harness.close()
         assert "NEW" in failure
         assert (f"not been confirmed on this platform ({platform})" in failure) == warns
+
+
+BY_API = """
+    format = 2
+    framework = "paddle"
+    formulas = "models.py"
+
+    [[difference]]
+    id = "my-relu"
+    kind = "defect"
+    summary = "relu gives 0 for NaN."
+    apis = ["torch.mine"]
+    versions = "<99"
+    aspect = "value"
+    when = "is_nan"
+    values = "0"
+    witness = [{ case = "mine", class = "non_finite", x = [nan] }]
+    fix = { instead_of = "F.relu(x)", write = "paddle.where(x <= 0, paddle.zeros_like(x), x)" }
+"""
+NEVER_SHOWS = """
+    [[difference.also]]
+    aspect = "value"
+    values = "7"
+    witness = [{ case = "mine", class = "non_finite", x = [nan] }]
+"""
+
+
+@pytest.mark.parametrize(
+    ("entry", "status", "text"),
+    [
+        (BY_API, 0, "1 passed"),
+        (BY_API + NEVER_SHOWS, 1, "STALE on paddle-cpu: the witness of my-relu"),
+        (
+            BY_API.replace("x <= 0, paddle.zeros_like(x), x", "x > 0, x, 0 * x.isnan().astype('float32')"),
+            1,
+            "FIX FAILS",
+        ),
+        (BY_API.replace("<99", "<3"), 1, "1 NEW, 0 STALE"),
+    ],
+    ids=["right", "one stale effect", "wrong fix", "other versions"],
+)
+def test_each_effect_must_show_and_the_fix_must_mend_it(folder, entry, status, text):
+    write(folder / "cases" / "own.py", CASE.replace('name="mine"', 'name="mine", api="torch.mine"'))
+    write(folder / "known" / "own.toml", entry)
+    write(folder / "known" / "models.py", "def is_nan(x):\n    return x != x\n")
+    done = tensorparity(*RUN, "--known", "known", cwd=folder)
+    assert (done.returncode, text in done.stdout) == (status, True), done.stdout
+    if not status:
+        explained = tensorparity("explain", "torch.mine", "--results=reports/latest", cwd=folder).stdout
+        page = (folder / "reports" / "latest" / "api" / "torch.mine.html").read_text()
+        for shown in (explained, page):
+            assert "ixed in 99" in shown
+            assert "paddle.where(x " in shown

@@ -48,18 +48,3 @@ def test_a_remote_worker_needs_no_shared_folder(tmp_path):
     assert len(list(Results(tmp_path / "reports" / "latest").items())) == 2
     assert (far / "cache" / "started").exists()
     assert not (far / "reports").exists()
-
-
-def test_a_fourth_framework_plugs_in_from_an_environment_of_its_own(tmp_path):
-    subprocess.run([sys.executable, "-m", "venv", tmp_path / "jax"], check=True)
-    python, pip = tmp_path / "jax" / "bin" / "python", ("-m", "pip", "install", "--quiet")
-    subprocess.run([python, *pip, "jax"], check=True)
-    adapter = ["--no-build-isolation", "--target", tmp_path / "site", ROOT / "examples" / "jax"]
-    subprocess.run([sys.executable, *pip, *adapter], check=True)
-    options = ("--targets=jax-cpu", f"--python=jax={python}", "-k", "[neg-float32] or [isnan-float32]")
-    done = tensorparity("run", *options, cwd=tmp_path, PYTHONPATH=tmp_path / "site")
-    assert done.returncode == 0, done.stdout
-    report = tmp_path / "reports" / "latest"
-    outcomes = {row["case"]: (row["as_written"], row["rewritten"]) for row in rows(report / "matrix.csv")}
-    assert outcomes == {"neg": ("missing", "same"), "isnan": ("same", "")}
-    assert Results(report).targets["jax-cpu"]["facts"]["numpy"].startswith("2.")

@@ -8,4 +8,4 @@ def environment(device: str) -> dict[str, str]:
     return {"JAX_ENABLE_X64": "1", "JAX_PLATFORMS": platform, "XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
 
 
-ADAPTER = Adapter(__name__, install="pip install jax", environment=environment)
+ADAPTER = Adapter(__name__, install="pip install jax", environment=environment, alias="jnp")

@@ -19,11 +19,17 @@ _SUMMARY_LINES = 300  # a job summary may hold 1 MiB
 
 def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     parser.add_argument("old", type=Path, help="a report folder or a results file")
-    parser.add_argument("new", type=Path, help="the same, of the later run")
+    parser.add_argument("new", type=Path, nargs="?", help="the same, of the later run")
+    parser.add_argument(
+        "--targets", metavar="OLD,NEW", help="compare one target with another, in one run or two"
+    )
     parser.add_argument("--html", type=Path, metavar="FILE", help="also write it as a page")
     parser.add_argument("--markdown", action="store_true", help="print a short form, for a job summary")
     options = parser.parse_args(arguments)
-    diff = compare_runs(Results(options.old), Results(options.new))
+    pair = (options.targets or "").replace(",", " ").split()
+    if len(pair) != 2 and (options.targets is not None or options.new is None):
+        parser.error("give two runs, or two targets as in --targets paddle-cpu@old,paddle-cpu")
+    diff = compare_runs(Results(options.old), Results(options.new or options.old), pair)
     if options.html:
         claim_output(options.html, PAGE)
         write_output(options.html, template("diff.html").render(diff=diff).encode(errors="replace"))

@@ -63,7 +63,7 @@ def of_case(case: Case) -> CaseRecord:
 
 
 def of_known(known: KnownDifference) -> KnownRecord:
-    return {
+    record: KnownRecord = {
         "type": "known",
         "id": known.id,
         "framework": known.framework,
@@ -75,8 +75,10 @@ def of_known(known: KnownDifference) -> KnownRecord:
         "recorded_at": known.recorded_at,
         "versions": known.versions,
         "fixed_in": known.fixed_in,
-        "fix": {"instead_of": known.fix.instead_of, "write": known.fix.write} if known.fix else {},
     }
+    if known.fix:
+        record["fix"] = {"instead_of": known.fix.instead_of, "write": known.fix.write}
+    return record
 
 
 def of_rewrite(framework: str, api: str) -> RewriteRecord:

@@ -47,7 +47,7 @@ def draft_known_file(results: Results, target: str) -> str:
         stem = re.sub(r"[^\w.]+", "-", " ".join([framework, *devices, cause])).strip("-").lower()[:70]
         name = stem if stem not in entries else f"{stem}-{len(entries)}"
         entries[name] = _entry(name, group)
-    return tomlkit.dumps({"format": 1, "framework": framework, "difference": list(entries.values())})
+    return tomlkit.dumps({"format": 2, "framework": framework, "difference": list(entries.values())})
 
 
 def _scope(

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from tensorparity.core.text import escaped, fenced
 from tensorparity.report.guide import Guide, OnTarget, Outcome, Sight
 from tensorparity.report.parameters import parameter_rows, signature_text
-from tensorparity.results.record import AGREEING, SYMBOLS
+from tensorparity.results.record import AGREEING, SYMBOLS, KnownRecord
 from tensorparity.results.store import Results
 
 
@@ -100,7 +100,18 @@ def _difference(sight: Sight, style: Plain) -> Iterator[str]:
     rows = {"call": call if "\n" not in call else sight.case["id"], "input": finding["shown"]}
     rows |= {"expected": finding["expected"], sight.target: finding["answers"].get(sight.target, "")}
     yield style.code("\n".join(f"{name:<11} {text}" for name, text in rows.items() if text), "text")
-    if known and known["no_rewrite"]:
+    if known:
+        yield from _remedies(known, style)
+
+
+def _remedies(known: KnownRecord, style: Plain) -> Iterator[str]:
+    if known.get("fixed_in"):
+        yield style.paragraph(f"Fixed in {known['fixed_in']}.")
+    elif known.get("versions"):
+        yield style.paragraph(f"In versions {known['versions']}.")
+    if fix := known.get("fix"):
+        yield style.code(f"# instead of {' '.join(fix['instead_of'].split())}\n{fix['write']}")
+    if known["no_rewrite"]:
         yield style.paragraph(f"No rewrite: {known['no_rewrite']}")
 
 

@@ -44,6 +44,7 @@ def summary(results: Results) -> Iterator[str]:
             count["mended"] += cell["as_written"] not in AGREEING and cell["rewritten"] in AGREEING
             count["new"] += sum(not finding["known"] for finding in cell["findings"])
             count["stale"] += len(cell["stale"])
+            count["failed fixes"] += len(cell.get("failed_fixes", ()))
             if NO_GUEST in cell["reason"]:
                 round_trips_left_out[cell["target"]][cell["reason"]] += 1
             api = results.counted_as[results.cases[item["case"]]["api"]]
@@ -59,6 +60,8 @@ def summary(results: Results) -> Iterator[str]:
         line = f"{name} {target['version']}, {len(apis[name])} APIs: {outcomes}"
         if count["mended"]:
             line += f"; a rewrite mends {count['mended']}"
+        if count["failed fixes"]:
+            line += f"; {count['failed fixes']} native fixes FAIL"
         if count["new"] or count["stale"]:
             drift = "" if target["pinned"] else " (drift: this version is not the pinned one)"
             line += f"; {count['new']} NEW, {count['stale']} STALE{drift}"

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tensorparity.core.errors import InputError
+from tensorparity.core.errors import InputError, unknown
 from tensorparity.results.record import AGREEING, Cell, Finding, at_best, not_run_cell
 from tensorparity.results.store import Results
 
@@ -34,8 +35,16 @@ class Diff:
         return f"Cells: {counts}, {self.unchanged} as before."
 
 
-def compare_runs(old: Results, new: Results) -> Diff:
+def compare_runs(old: Results, new: Results, pair: Sequence[str] = ()) -> Diff:
+    """Each target with itself, or only the old run's first of `pair` with the new run's second."""
     before, after = old.cells(), new.cells()
+    versions = {
+        name: (_version(old, name), _version(new, name)) for name in sorted({*old.targets, *new.targets})
+    }
+    if pair:
+        name = " -> ".join(pair)
+        before, after = _only(old, pair[0], name), _only(new, pair[1], name)
+        versions = {name: (_version(old, pair[0]), _version(new, pair[1]))}
     ran = [
         {key for key, cell in cells.items() if cell["as_written"] != "not_run"} for cells in (before, after)
     ]
@@ -49,22 +58,26 @@ def compare_runs(old: Results, new: Results) -> Diff:
     other_inputs = (old.run["profile"], old.run["seed"]) != (new.run["profile"], new.run["seed"])
     for key in sorted(ran[0] | ran[1]):
         then, now = (cells.get(key) or not_run_cell(key[2], "not in this run") for cells in (before, after))
-        by_chance = other_inputs and _version(old, key[2]) == _version(new, key[2])
+        by_chance = other_inputs and len(set(versions[key[2]])) == 1
         if found := _classify(then, now, varying, by_chance):
             changes[found[0]].append(Change(*key, then, now, found[1]))
         else:
             unchanged += 1
-    versions = [
-        f"{name}: {_version(old, name)} -> {_version(new, name)}"
-        for name in sorted({*old.targets, *new.targets})
-    ]
     runs = {"old": old, "new": new}
     warnings = [
         f"The {age} run is incomplete: {r.end['reason']}" for age, r in runs.items() if not r.complete
     ]
     if other_inputs:
         warnings.append("The runs drew different inputs, so a rare difference may show in one of them alone.")
-    return Diff(versions, warnings, changes, unchanged)
+    return Diff(
+        [f"{name}: {then} -> {now}" for name, (then, now) in versions.items()], warnings, changes, unchanged
+    )
+
+
+def _only(results: Results, target: str, name: str) -> dict[tuple[str, str, str], Cell]:
+    if target not in results.targets:
+        raise InputError(f"{results.path}: {unknown('target', target, results.targets)}")
+    return {(case, dtype, name): cell for (case, dtype, on), cell in results.cells().items() if on == target}
 
 
 def _version(results: Results, target: str) -> str:

@@ -58,6 +58,11 @@ class CaseRecord(TypedDict):
     guest: str
 
 
+class FixRecord(TypedDict):
+    instead_of: str
+    write: str
+
+
 class KnownRecord(TypedDict):
     type: str
     id: str
@@ -70,7 +75,7 @@ class KnownRecord(TypedDict):
     recorded_at: str
     versions: NotRequired[str]  # those that have it, such as ">=3.1"; empty for all that were tried
     fixed_in: NotRequired[str]
-    fix: NotRequired[dict[str, str]]  # `instead_of` and `write`; empty where there is no native fix
+    fix: NotRequired[FixRecord]
 
 
 class RewriteRecord(TypedDict):

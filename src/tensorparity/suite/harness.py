@@ -154,6 +154,10 @@ class Harness:
             framework = self._targets[cell["target"]]["framework"]
             yield from (descriptions.of_rewrite(framework, api) for api in cell["rewrites"])
 
+    def _witnessed_at(self, name: str, item: ItemRecord) -> str:
+        witnesses = self.catalogue.witnesses[item["case"], item["dtype"]]
+        return " or ".join(dict.fromkeys(w.effects[0].location for known, w in witnesses if known.id == name))
+
     def _failure(self, case: Case, item: ItemRecord) -> str:
         problems = [f"FAULT, not of a framework: {error}" for error in item["errors"]]
         for cell in item["cells"]:
@@ -161,7 +165,7 @@ class Harness:
                 continue
             found = [describe_finding(cell["target"], f) for f in cell["findings"] if not f["known"]]
             found += [
-                f"STALE on {cell['target']}: the witness of {name} ({self.catalogue.known[name].location}) "
+                f"STALE on {cell['target']}: the witness of {name} ({self._witnessed_at(name, item)}) "
                 "no longer shows it"
                 for name in cell["stale"]
             ]

@@ -1,25 +1,29 @@
-"""Models of how a normalisation goes wrong. Each takes the case's id and `arg`, as formulas have them."""
+"""Models of how a normalisation goes wrong. They take `api`, `argument` and `arg` as formulas have them."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-Argument = Callable[..., Any]
-_AXES: dict[str, Any] = {"nn.BatchNorm1d": 0, "nn.BatchNorm2d": (0, 2, 3), "nn.InstanceNorm2d": (2, 3)}
-_AXES |= {"F.instance_norm": 2, "F.batch_norm-training": (0, 2), "F.group_norm": (1, 2)}
+Lookup = Callable[..., Any]
+_EPS_POSITIONS = {"F.layer_norm": 4, "F.rms_norm": 3, "F.group_norm": 4, "nn.GroupNorm": 2}
+_EPS_POSITIONS |= {"F.instance_norm": 7, "F.batch_norm": 7}
 
 
 class Norm:
-    def __init__(self, case: str, arg: Argument) -> None:
-        self.case, self.x = case, arg("x")
-        self._trailing = len(arg("shape", (1,)))
-        self._per_channel = "layer_norm" not in case and "rms_norm" not in case
+    def __init__(self, api: str, argument: Lookup, arg: Lookup) -> None:
+        self.x = arg("x")
+        self._kind = api.partition(".")[2].lower().partition("norm")[0].rstrip("_")
+        self._per_channel = self._kind not in ("layer", "rms")
+        first = 0 if api.startswith("nn.") else 1  # a function has its input before these
+        self._groups = argument("num_groups", first) if self._kind == "group" else 1
+        self._trailing = 0 if self._per_channel else np.size(argument("normalized_shape", first))
         self.weight = self._spread(arg("w", arg("weight")), 1)
         self.bias = self._spread(arg("b", arg("bias")), 0)
-        self.epsilon = 1e-3 if case.endswith("-eps") else (arg("options") or {}).get("eps", 1e-5)
+        self.epsilon = argument("eps", _EPS_POSITIONS.get(api, 1), 1e-5)
         self.count = self.sum(np.ones(self.x.shape))
         self.centred = self.x - self.sum(self.x) / self.count
         self.variance = self.sum(self.centred**2) / self.count
@@ -32,20 +36,23 @@ class Norm:
 
     def sum(self, values: Any) -> Any:
         """For each element, the sum over the elements that it is normalised with."""
-        values = np.broadcast_to(values, self.x.shape)
-        grouped = (
-            values.reshape(len(values), 2, -1)
-            if self.case in ("nn.GroupNorm", "F.group_norm-eps")
-            else values
-        )
-        axes = _AXES.get(self.case, tuple(range(-self._trailing, 0)))
-        return np.broadcast_to(grouped.sum(axes, keepdims=True), grouped.shape).reshape(self.x.shape)
+        shape = self.x.shape
+        if self._kind == "group":
+            grouped, axes = (shape[0], self._groups, math.prod(shape[1:]) // self._groups), [2]
+        elif self._per_channel:
+            grouped, axes = shape, [0] * (self._kind == "batch") + list(range(2, len(shape)))
+        else:
+            grouped, axes = shape, list(range(-self._trailing, 0))
+        sums = np.broadcast_to(values, shape).reshape(grouped).sum(tuple(axes), keepdims=True)
+        return np.broadcast_to(sums, grouped).reshape(shape)
 
     def onto(self, wrt: str | None, values: Any) -> Any:
         """Marks or errors of elements, gathered on the result or on the gradient of `wrt`."""
         if wrt in (None, "x"):
             return values
-        summed = (0, *range(2, self.x.ndim)) if self._per_channel else tuple(range(self.x.ndim - 1))
+        summed = (
+            (0, *range(2, self.x.ndim)) if self._per_channel else tuple(range(self.x.ndim - self._trailing))
+        )
         return values.sum(summed) * (wrt in ("w", "weight"))
 
     def overflows(self, wrt: str | None, largest: float) -> Any:
@@ -77,17 +84,18 @@ class Norm:
         return self.onto(wrt, shift * np.abs(self.weight if wrt is None else cot))
 
 
-def lengths(case: str, arg: Argument) -> list[Any]:
+def lengths(api: str, argument: Lookup, arg: Lookup) -> list[Any]:
     """The 2-norms that a distance or a similarity takes, each shaped to broadcast against its inputs."""
-    if "triplet" in case:
+    if "triplet" in api:
         a, p, n = arg("anchor"), arg("positive"), arg("negative")
-        vectors = [a - p, a - n, *[p - n] * case.endswith("swap")]
+        vectors = [a - p, a - n, *[p - n] * argument("swap", 7, False)]
     else:
-        vectors = [arg("x") - arg("y")] if "pairwise" in case else [arg("x"), arg("y", arg("x"))]
-    return [np.sqrt((v**2).sum(0 if case.endswith("-dim") else 1, keepdims=True)) for v in vectors]
+        vectors = [arg("x") - arg("y")] if "pairwise" in api else [arg("x"), arg("y", arg("x"))]
+    axis = argument("dim", 2, 1) if api in ("F.normalize", "F.cosine_similarity") else -1
+    return [np.sqrt((v**2).sum(axis, keepdims=True)) for v in vectors]
 
 
-def squares_overflow(case: str, arg: Argument, shape: tuple[int, ...]) -> Any:
+def squares_overflow(api: str, argument: Lookup, arg: Lookup, shape: tuple[int, ...]) -> Any:
     """Marks, in an array of `shape`, what depends on a norm whose square is past float32."""
-    marks = np.max(lengths(case, arg), 0) ** 2 > np.finfo("float32").max
+    marks = np.max(lengths(api, argument, arg), 0) ** 2 > np.finfo("float32").max
     return marks.any() if not shape else marks.ravel() if len(shape) == 1 else marks

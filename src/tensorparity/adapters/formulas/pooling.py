@@ -1,4 +1,4 @@
-"""Models of a pool that counts or divides in another way."""
+"""Models of a pool that counts or divides in another way. They take `argument` as formulas have it."""
 
 from __future__ import annotations
 
@@ -8,23 +8,27 @@ from typing import Any
 import numpy as np
 
 
-def window(case: str, arg: Callable[..., Any]) -> tuple[int, int, int]:
-    """The kernel, the stride and the padding."""
-    return arg("kernel", 2 if "1d" in case else 3), arg("stride", 2), arg("padding", 1)
+def windows(argument: Callable[..., Any]) -> list[tuple[int, int, int, int]]:
+    """For each pooled axis: its size, the kernel, the stride and the padding."""
+    kernel = argument("kernel_size", 1)
+    stride, padding = argument("stride", 2) or kernel, argument("padding", 3, 0)
+    columns = np.broadcast_arrays(argument("input", 0).shape[2:], kernel, stride, padding)
+    return list(zip(*(column.tolist() for column in columns), strict=True))
 
 
-def shape_by_ceiling(case: str, arg: Callable[..., Any]) -> tuple[int, ...]:
+def shape_by_ceiling(argument: Callable[..., Any]) -> tuple[int, ...]:
     """With the windows that would start past the input."""
-    (kernel, stride, padding), shape = window(case, arg), arg("x").shape
-    return (*shape[:2], *(-((kernel - size - 2 * padding) // stride) + 1 for size in shape[2:]))
+    counts = [
+        -((kernel - size - 2 * padding) // stride) + 1 for size, kernel, stride, padding in windows(argument)
+    ]
+    return (*argument("input", 0).shape[:2], *counts)
 
 
-def averaged(case: str, arg: Callable[..., Any], counts: Any, cot: Any, whole_kernel: bool) -> Any:
+def averaged(argument: Callable[..., Any], counts: Any, cot: Any, whole_kernel: bool) -> Any:
     """The mean of `counts` windows, or with `cot` its gradient."""
-    (kernel, stride, padding), x = window(case, arg), arg("x")
-    values = x if cot is None else cot
-    for axis, count in enumerate(counts[2:], 2):
-        offsets = np.arange(x.shape[axis]) - (np.arange(count)[:, None] * stride - padding)
+    values = argument("input", 0) if cot is None else cot
+    for axis, (size, kernel, stride, padding) in enumerate(windows(argument), 2):
+        offsets = np.arange(size) - (np.arange(counts[axis])[:, None] * stride - padding)
         inside = (offsets >= 0) & (offsets < kernel)
         shares = inside / (kernel if whole_kernel else inside.sum(1, keepdims=True))
         shares = shares if cot is None else shares.T

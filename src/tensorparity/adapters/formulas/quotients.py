@@ -12,7 +12,7 @@ from tensorparity.adapters.formulas.subnormals import flushed
 _TINY = np.finfo("float32").tiny
 Parts = Callable[..., tuple[Any, Any]]
 
-# By case and by the name that the gradient is for. Each takes the incoming gradient and the inputs.
+# By API and by the name that the gradient is for. Each takes the incoming gradient and the inputs.
 _FRACTIONS: dict[tuple[str, str | None], Parts] = {
     ("div", None): lambda g, x, y: (x, y),
     ("div", "x"): lambda g, x, y: (g, y),
@@ -28,7 +28,6 @@ _FRACTIONS: dict[tuple[str, str | None], Parts] = {
     ("angle", "x"): lambda g, x, y: (-g * y, x * x + y * y),
     ("angle", "y"): lambda g, x, y: (g * x, x * x + y * y),
     ("addcdiv", "z"): lambda g, x, y, z: (-g * y, z * z),
-    ("addcdiv-value", "z"): lambda g, x, y, z: (g * y / 4, z * z),
 }
 
 
@@ -39,13 +38,20 @@ def kept(facts: Mapping[str, Any], value: Any, dtype: str) -> Any:
 
 
 def fraction(
-    facts: Mapping[str, Any], case: str, wrt: str | None, cot: Any, inputs: Mapping[str, Any], dtype: str
+    facts: Mapping[str, Any],
+    api: str,
+    wrt: str | None,
+    cot: Any,
+    inputs: Mapping[str, Any],
+    dtype: str,
+    argument: Callable[..., Any],
 ) -> Any:
     """The numerator and the divisor. Where there is no division they are NaN, which explains nothing."""
-    divides = case.startswith(("Tensor.__truediv__", "Tensor.__itruediv__", "div")) and "y" in inputs
-    parts = _FRACTIONS.get(("div" if divides else case, wrt))
+    divides = api in ("Tensor.__truediv__", "Tensor.__itruediv__", "div") and "y" in inputs
+    parts = _FRACTIONS.get(("div" if divides else api, wrt))
     held = [kept(facts, inputs[name], dtype) for name in sorted(inputs)]
-    found = parts(cot, *held) if parts else (np.full(np.shape(sum(held)), np.nan),) * 2
+    weights = cot * argument("value", None, 1) if wrt else None
+    found = parts(weights, *held) if parts else (np.full(np.shape(sum(held)), np.nan),) * 2
     return np.broadcast_arrays(*[kept(facts, part, dtype) for part in found])
 
 

@@ -17,7 +17,7 @@ class Unreplayable(Exception):
     """The reason why a call cannot be written down."""
 
 
-class Arguments:
+class WrittenArguments:
     def __init__(self) -> None:
         self.tensors: dict[str, Any] = {}
         self._items = 0

@@ -13,7 +13,7 @@ import torch
 from torch.optim.optimizer import register_optimizer_step_pre_hook
 
 from tensorparity.audit.quotas import OPTIMIZER_ELEMENTS, OPTIMIZER_STEPS
-from tensorparity.audit.recording.expressions import Arguments, Unreplayable
+from tensorparity.audit.recording.expressions import Unreplayable, WrittenArguments
 from tensorparity.audit.recording.recorder import Recorder
 from tensorparity.audit.recording.store import Site, snapshots
 
@@ -100,7 +100,7 @@ def _on_meta(layer: Any) -> dict[str, str]:
 def _call_layer(recorder: Recorder, layer: Any, args: Any, kwargs: Any, run: Callable[[], Any]) -> Any:
     if recorder.paused:
         return run()
-    arguments, example = Arguments(), None
+    arguments, example = WrittenArguments(), None
     with recorder.pause(), contextlib.suppress(Unreplayable):
         composite = isinstance(layer, (torch.nn.Sequential, torch.nn.RNNBase))
         if recorder.whole_layers and not composite and _can_rebuild(layer):
@@ -116,7 +116,7 @@ def _call_layer(recorder: Recorder, layer: Any, args: Any, kwargs: Any, run: Cal
         recorder.in_layer -= 1
 
 
-def _layer_example(layer: Any, args: Any, kwargs: Any, arguments: Arguments) -> dict[str, Any]:
+def _layer_example(layer: Any, args: Any, kwargs: Any, arguments: WrittenArguments) -> dict[str, Any]:
     if args and isinstance(args[0], torch.Tensor):
         arguments.name(args[0], "x")
     state = layer.state_dict(keep_vars=True)
@@ -175,7 +175,7 @@ class _Steps:
             options |= {k: group[k] for k, default in optimizer.defaults.items() if group[k] != default}
             seen |= {"x": sliced(stepped), "g": [], "options": options}
         seen["g"].append(sliced(p.grad for p in stepped))
-        arguments = Arguments()
+        arguments = WrittenArguments()
         body = [
             "weight = torch.nn.Parameter(x)",
             f"optimizer = {site.api}([weight], **options)",

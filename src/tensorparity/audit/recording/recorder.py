@@ -17,7 +17,7 @@ import torch
 from torch.overrides import TorchFunctionMode
 
 from tensorparity.audit.recording import spelling
-from tensorparity.audit.recording.expressions import Arguments, Unreplayable, snapshot
+from tensorparity.audit.recording.expressions import Unreplayable, WrittenArguments, snapshot
 from tensorparity.audit.recording.store import Site, Store, snapshots
 
 _TORCH = os.path.dirname(torch.__file__) + os.sep
@@ -72,7 +72,7 @@ class Recorder(TorchFunctionMode):  # type: ignore[misc]
             return run()
         if name in _FORM_ONLY and site.examples:
             return run()
-        arguments = Arguments()
+        arguments = WrittenArguments()
         try:
             body = spelling.statements(api, function, node, args, kwargs, arguments)
         except Unreplayable as reason:

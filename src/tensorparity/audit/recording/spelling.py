@@ -13,7 +13,7 @@ from typing import Any
 
 import torch
 
-from tensorparity.audit.recording.expressions import Arguments
+from tensorparity.audit.recording.expressions import WrittenArguments
 
 _SYMBOLS = dict(
     add="+", sub="-", mul="*", truediv="/", floordiv="//", mod="%", pow="**", matmul="@",
@@ -53,7 +53,9 @@ def api_name(function: Any, node: ast.AST | None) -> str:
     )
 
 
-def statements(api: str, function: Any, node: Any, args: Any, kwargs: Any, arguments: Arguments) -> list[str]:
+def statements(
+    api: str, function: Any, node: Any, args: Any, kwargs: Any, arguments: WrittenArguments
+) -> list[str]:
     """Statements whose last one is an expression for the result."""
     args, kwargs = _as_typed(function, node, args, kwargs)
     if not api.startswith(METHOD):
