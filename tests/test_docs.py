@@ -14,7 +14,7 @@ from tensorparity.cli import COMMANDS
 from tensorparity.engine.targets import BUILT_IN, adapter_for, has_gpu_driver
 from tensorparity.suite.settings import OPTIONS
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):

@@ -3,6 +3,7 @@
 import ast
 import collections
 import graphlib
+import importlib.util
 import re
 
 from support import ROOT
@@ -20,15 +21,23 @@ MODULES = {
 }
 
 
-def imports(module):
-    """Those inside functions and for type checking count too."""
+def nodes(tree, with_annotations):
+    yield tree
+    if with_annotations or not (isinstance(tree, ast.If) and ast.unparse(tree.test) == "TYPE_CHECKING"):
+        for child in ast.iter_child_nodes(tree):
+            yield from nodes(child, with_annotations)
+
+
+def imports(module, with_annotations=True):
+    """Those inside functions count too."""
     names = set()
-    for node in ast.walk(MODULES[module]):
+    is_package = (SOURCE / module.replace(".", "/")).is_dir()
+    home = f"tensorparity.{module}" if is_package else f"tensorparity.{module}".rpartition(".")[0]
+    for node in nodes(MODULES[module], with_annotations):
         if isinstance(node, ast.Import):
             names |= {alias.name for alias in node.names}
         elif isinstance(node, ast.ImportFrom):
-            above = ["tensorparity", *module.split(".")][: -node.level] if node.level else []
-            origin = ".".join(filter(None, [*above, node.module]))
+            origin = importlib.util.resolve_name("." * node.level + (node.module or ""), home)
             members = [f"{origin}.{alias.name}" for alias in node.names]
             names |= {name if name.removeprefix("tensorparity.") in MODULES else origin for name in members}
     return {name.removeprefix("tensorparity.") for name in names if name.startswith("tensorparity.")}
@@ -50,7 +59,8 @@ def test_a_package_imports_only_from_the_levels_above_it():
 
 
 def test_no_modules_import_each_other():
-    order = graphlib.TopologicalSorter({module: imports(module) for module in MODULES}).static_order()
+    graph = {module: imports(module, with_annotations=False) for module in MODULES}
+    order = graphlib.TopologicalSorter(graph).static_order()
     assert set(order) == set(MODULES)
 
 

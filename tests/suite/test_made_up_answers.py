@@ -12,19 +12,30 @@ from tensorparity.judge.reference import Reference
 from tensorparity.worker.protocol import Observation
 
 NUMBERS = (lambda right: 1.5 * right + 3.37, lambda right: -0.7 * right - 97.3)
-ERRORS = ("raises RuntimeError: made up", "missing AttributeError: made up", "crashes SIGTRAP", "fails made_up: 1")
+ERRORS = (
+    "raises RuntimeError: made up",
+    "missing AttributeError: made up",
+    "crashes SIGTRAP",
+    "fails made_up: 1",
+)
 
 
 def made_up(tensor, numbers):
     if tensor.array.dtype.kind == "U":
         return Tensor(np.full(tensor.array.shape, "made up"), tensor.dtype)
-    return Tensor(cast(numbers(np.where(np.isfinite(tensor.array), tensor.array, 1)), tensor.dtype), tensor.dtype)
+    return Tensor(
+        cast(numbers(np.where(np.isfinite(tensor.array), tensor.array, 1)), tensor.dtype), tensor.dtype
+    )
 
 
 def wrong_numbers(expectation, numbers, with_gradient):
-    observation = Observation(leaves={path: made_up(leaf, numbers) for path, leaf in expectation.leaves.items()})
+    observation = Observation(
+        leaves={path: made_up(leaf, numbers) for path, leaf in expectation.leaves.items()}
+    )
     if with_gradient and expectation.wrt:
-        right = {n: Tensor(g.values, expectation.sample.tensors[n].dtype) for n, g in expectation.gradients.items()}
+        right = {
+            n: Tensor(g.values, expectation.sample.tensors[n].dtype) for n, g in expectation.gradients.items()
+        }
         observation.gradient = Observation(leaves={name: made_up(g, numbers) for name, g in right.items()})
     return {(m.aspect, m.path): m for m in compare(expectation, observation).mismatches if m.part == "values"}
 
@@ -33,7 +44,9 @@ def wrong_forms(expectation, aspect):
     yield from (Mismatch(aspect, "error", message=message) for message in ERRORS)
     for path, right in expectation.leaves.items():
         other = Tensor(np.zeros((7, 11, 13)), "uint16")
-        yield from (Mismatch(aspect, part, path=path, expected=right, got=other) for part in ("dtype", "shape"))
+        yield from (
+            Mismatch(aspect, part, path=path, expected=right, got=other) for part in ("dtype", "shape")
+        )
 
 
 def excused(explainer, effect, expectation):
@@ -64,14 +77,20 @@ def inputs_of(catalogue, known, effect):
     for case in catalogue.cases.values() if "holds" in effect.symptoms and not effect.is_general else ():
         if effect.names(case) and not case.spelling_of:
             for dtype in list(filter(effect.has_dtype, case.dtypes))[:1]:
-                yield case, dtype, [s for s in listed_samples(case, dtype) if s.input_class in ("ordinary", "wide")]
+                yield (
+                    case,
+                    dtype,
+                    [s for s in listed_samples(case, dtype) if s.input_class in ("ordinary", "wide")],
+                )
 
 
 @pytest.mark.parametrize("framework", ["torch", "paddle", "jittor"])
 @np.errstate(all="ignore")
 def test_no_made_up_answer_is_excused(harness, framework):
     catalogue, verdicts, loose = harness.catalogue, 0, set()
-    effects = [(k, effect) for k in catalogue.known.values() if k.framework == framework for effect in k.effects]
+    effects = [
+        (k, effect) for k in catalogue.known.values() if k.framework == framework for effect in k.effects
+    ]
     for known, effect in effects:
         for case, dtype, samples in inputs_of(catalogue, known, effect):
             explainer = Explainer([], case, dtype, Circumstances((), "cpu", {"flush_to_zero": True}, None))

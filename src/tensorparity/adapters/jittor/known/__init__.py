@@ -1,0 +1,1 @@
+"""Known differences. Each Python file holds the longer formulas of the TOML file of its name."""

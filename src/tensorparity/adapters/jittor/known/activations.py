@@ -1,0 +1,40 @@
+"""The formulas of activations.toml."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from tensorparity.adapters.formulas.rounding import fits_a_rounded_gate
+from tensorparity.core.values import Array
+
+
+def capped_sigmoid(x: Any, dtype: str) -> Any:
+    return special.expit(np.maximum(x, -300 if dtype == "float64" else -30))
+
+
+def over_everything(x: Any, cot: Any, log: bool) -> Any:
+    """softmax or log_softmax of the whole tensor, or its gradient."""
+    shifted = x - x.max()
+    y = np.exp(shifted) / np.exp(shifted).sum()
+    if cot is None:
+        return shifted - np.log(np.exp(shifted).sum()) if log else y
+    return cot - y * cot.sum() if log else y * (cot - (cot * y).sum())
+
+
+def fits_silu_gradient_grows_with_x(
+    got: Array, x: Array, ref: Array, cot: Any, bound: Array, largest: float
+) -> Any:
+    return (np.abs(got - ref) <= 2.4e-7 * np.abs(cot * x) + bound) | (
+        np.abs(cot * x) > largest
+    ) & ~np.isfinite(got)
+
+
+def fits_log_softmax_loses_the_logarithm(
+    got: Array, x: Array, dim: Any, ref: Array, bound: Array, eps: float
+) -> Any:
+    return np.abs(got - ref) <= bound + np.minimum(
+        eps * np.abs(x.max(dim, keepdims=True)), np.log(x.shape[dim]) + eps
+    )

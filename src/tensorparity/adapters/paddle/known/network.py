@@ -1,0 +1,172 @@
+"""The formulas of network.toml."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from tensorparity.adapters.formulas import Inputs, Lookup
+from tensorparity.adapters.formulas.normalisation import Norm, lengths, squares_overflow
+from tensorparity.adapters.formulas.pooling import averaged, shape_by_ceiling
+from tensorparity.adapters.formulas.rounding import (
+    fits_layer_norm_epsilon_is_float32,
+    where_terms_of_a_sum_overflow,
+)
+from tensorparity.core.values import Array
+
+
+def floored_log_softmax(x: Any) -> Any:
+    shifted = np.maximum(x - x.max(1, keepdims=True), -64)
+    return shifted - np.log(np.exp(shifted).sum(1, keepdims=True))
+
+
+def with_corners_aligned(grid: Any, x: Any) -> Any:
+    """The grid that names the same points without align_corners."""
+    sizes = np.array(x.shape[:1:-1])
+    return grid * (sizes - 1) / sizes
+
+
+def aligned_base(size: Any) -> Any:
+    xs, ys = np.meshgrid(np.linspace(-1, 1, size[3]), np.linspace(-1, 1, size[2]))
+    return np.stack([xs, ys, np.ones(xs.shape)], -1)
+
+
+def attention_across_heads(q: Any, k: Any, v: Any, cot: Any, wrt: str | None, mask: Any, scale: float) -> Any:
+    """Attention over the second axis, or a gradient of it."""
+    q, k, v = (t.swapaxes(1, 2) for t in (q, k, v))
+    weights = special.softmax(q @ k.swapaxes(2, 3) * scale + mask, -1)
+    if wrt is None:
+        return (weights @ v).swapaxes(1, 2)
+    back = cot.swapaxes(1, 2) @ v.swapaxes(2, 3)
+    scores = weights * (back - (weights * back).sum(-1, keepdims=True)) * scale
+    return {
+        "q": scores @ k,
+        "k": scores.swapaxes(2, 3) @ q,
+        "v": weights.swapaxes(2, 3) @ cot.swapaxes(1, 2),
+    }[wrt].swapaxes(1, 2)
+
+
+def fits_average_pool_leaves_out_the_padding(
+    got: Array, x: Array, argument: Lookup, result: Array, cot: Any, cast: Lookup, eps: float, tiny: float
+) -> Any:
+    model = averaged(argument, result.shape, cot, whole_kernel=False)
+    room = 8 * eps * np.abs(np.nan_to_num(x if cot is None else cot, posinf=0, neginf=0)).max() + tiny
+    return (got == cast(model)) | np.isnan(got) & np.isnan(model) | (np.abs(got - model) <= room)
+
+
+def fits_grids_align_corners(
+    got: Array, grid: Array, x: Array, reference: Lookup, wrt: str | None, cast: Lookup, cot: Any
+) -> Any:
+    model = reference(grid=with_corners_aligned(grid, x)) * (
+        with_corners_aligned(1, x) if wrt == "grid" else 1
+    )
+    on_a_pixel = ((grid + 1) * (np.array(x.shape[:1:-1]) - 1) / 2 % 1 == 0) if wrt == "grid" else False
+    return (
+        on_a_pixel
+        | (got == cast(model))
+        | (np.abs(got - model) <= 1e-5 * max(np.abs(x).max(), 1) * np.abs(1 if cot is None else cot).sum())
+    )
+
+
+def where_grid_gradient_at_the_border(
+    padding_mode: Any, grid: Array, x: Array, wrt: str | None, ref: Array
+) -> Any:
+    return (
+        wrt == "grid"
+        and padding_mode != "zeros"
+        and (ref == 0) & (np.abs(grid) >= 1 - 1 / np.array(x.shape[:1:-1]))
+    )
+
+
+def fits_attention_has_heads_third(
+    got: Array,
+    q: Array,
+    k: Array,
+    v: Array,
+    inputs: Inputs,
+    argument: Lookup,
+    cot: Any,
+    wrt: str | None,
+    eps: float,
+    allowed: Any = None,
+) -> Any:
+    allowed = inputs.get("allowed", True)
+    mask = 1e4 * (np.tri(q.shape[1]) - 1) if argument("is_causal", 5) else np.where(allowed, 0, -np.inf)
+    model = attention_across_heads(q, k, v, cot, wrt, mask, argument("scale") or q.shape[-1] ** -0.5)
+    sizes = np.prod([np.abs(t).max(initial=1, where=np.isfinite(t)) for t in (q, k, v)])
+    return ~np.isfinite(model) | (sizes > 1e6) | (np.abs(got - model) <= 64 * eps * sizes)
+
+
+def as_batch_norm_momentum_weighs_the_old_value(
+    x: Array, mean: Array, var: Array, argument: Lookup, path: str, result: Array
+) -> Any:
+    kept, axes = argument("momentum", 6, 0.9), (0, *range(2, x.ndim))
+    is_mean = path == ("[0]" if result.ndim == 1 else "[1]")  # an audited call gives its output first
+    return kept * mean + (1 - kept) * x.mean(axes) if is_mean else kept * var + (1 - kept) * x.var(axes)
+
+
+def fits_group_norm_gradient_forgets_the_mean(
+    got: Array,
+    api: str,
+    argument: Lookup,
+    arg: Lookup,
+    ref: Array,
+    cot: Any,
+    bound: Array,
+    wrt: str | None,
+    eps: float,
+) -> Any:
+    norm = Norm(api, argument, arg)
+    model = ref + norm.sum(cot) / norm.count / norm.spread
+    return np.abs(got - model) <= bound + norm.rounding(wrt, cot, eps) + norm.cancellation(wrt, cot, eps)
+
+
+def where_cosine_similarity_floors_the_product(
+    api: str, argument: Lookup, arg: Lookup, largest: float, wrt: str | None
+) -> Any:
+    first, second = lengths(api, argument, arg)
+    marks = ~(
+        (np.minimum(first, second) > 1e-8)
+        & (first * second > 1e-8)
+        & (np.maximum(first * second, np.maximum(first, second)) ** 2 < largest)
+    )
+    return marks.ravel() if wrt is None else marks
+
+
+def fits_cosine_similarity_floors_the_product(
+    got: Array, x: Array, y: Array, argument: Lookup, wrt: str | None, cot: Any
+) -> Any:
+    axis = argument("dim", 2, 1)
+    return ~np.isfinite(got) | (
+        np.abs(got)
+        <= 1.01e8
+        * (
+            np.abs(x * y).sum(axis)
+            if wrt is None
+            else 2 * np.abs(cot).max() * np.maximum(np.abs(x), np.abs(y)).max(axis, keepdims=True)
+        )
+    )
+
+
+def fits_cross_entropy_counts_ignored_labels(
+    got: Array, x: Array, target: Array, ref: Array, wrt: str | None, bound: Array, eps: float
+) -> Any:
+    logs = floored_log_softmax(x)[np.arange(len(x)), np.maximum(target, 0)]
+    model = ref * (target != -100).mean() if wrt else -np.where(target != -100, logs, 0).mean()
+    return np.abs(got - model) <= bound + 8 * eps * np.abs(model)
+
+
+def fits_cross_entropy_takes_other_targets(
+    got: Array, x: Array, reference: Lookup, wrt: str | None, eps: float
+) -> Any:
+    model = reference(x=x.swapaxes(1, 2) if wrt else floored_log_softmax(x.swapaxes(1, 2)))
+    return np.abs(got - (model.swapaxes(1, 2) if wrt else model)) <= 64 * eps * (1 + np.abs(model).max())
+
+
+def fits_linear_weight_is_transposed(
+    got: Array, weight: Array, x: Array, reference: Lookup, eps: float, arg: Lookup
+) -> Any:
+    room = 8 * eps * (np.abs(x) @ np.abs(weight) + np.abs(arg("bias", 0)))
+    return np.abs(got - reference(weight=weight.T)) <= room
