@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from tensorparity.adapters.formulas import Inputs, Lookup
+from tensorparity.adapters.formulas import Lookup
 from tensorparity.adapters.formulas.normalisation import Norm, lengths, squares_overflow
 from tensorparity.adapters.formulas.pooling import averaged, shape_by_ceiling
 from tensorparity.adapters.formulas.rounding import (
@@ -33,19 +33,26 @@ def aligned_base(size: Any) -> Any:
     return np.stack([xs, ys, np.ones(xs.shape)], -1)
 
 
-def attention_across_heads(q: Any, k: Any, v: Any, cot: Any, wrt: str | None, mask: Any, scale: float) -> Any:
-    """Attention over the second axis, or a gradient of it."""
-    q, k, v = (t.swapaxes(1, 2) for t in (q, k, v))
-    weights = special.softmax(q @ k.swapaxes(2, 3) * scale + mask, -1)
+def attention_across_heads(
+    q: Any, k: Any, v: Any, cot: Any, wrt: str | None, mask: Any, scale: float, eps: float
+) -> tuple[Array, Array]:
+    """Attention over the first of two leading axes, or a gradient of it; and how far rounding can move it."""
+    logs = special.log_softmax(q @ k.swapaxes(2, 3) * scale + mask, -1)
+    drift = 4 * eps * scale * (np.abs(q) @ np.abs(k).swapaxes(2, 3)).max(-1, keepdims=True)
+    weights, most = np.exp(logs), np.exp(np.minimum(logs + drift, 0))
+    # The softmax raises every logit to within 64 of the largest.
+    slack = most - np.exp(logs - drift) + 8 * eps * most + np.exp(-64)
+    slack = np.minimum(slack, slack.sum(-1, keepdims=True) - slack + 8 * eps)  # the weights sum to 1
     if wrt is None:
-        return (weights @ v).swapaxes(1, 2)
-    back = cot.swapaxes(1, 2) @ v.swapaxes(2, 3)
+        return weights @ v, slack @ np.abs(v)
+    if wrt == "v":
+        return weights.swapaxes(2, 3) @ cot, slack.swapaxes(2, 3) @ np.abs(cot)
+    back, size = cot @ v.swapaxes(2, 3), np.abs(cot) @ np.abs(v).swapaxes(2, 3)
     scores = weights * (back - (weights * back).sum(-1, keepdims=True)) * scale
-    return {
-        "q": scores @ k,
-        "k": scores.swapaxes(2, 3) @ q,
-        "v": weights.swapaxes(2, 3) @ cot.swapaxes(1, 2),
-    }[wrt].swapaxes(1, 2)
+    room = 4 * scale * slack * size.max(-1, keepdims=True) + scale * most * (slack * size).sum(-1)[..., None]
+    if wrt == "q":
+        return scores @ k, room @ np.abs(k)
+    return scores.swapaxes(2, 3) @ q, room.swapaxes(2, 3) @ np.abs(q)
 
 
 def fits_average_pool_leaves_out_the_padding(
@@ -85,18 +92,19 @@ def fits_attention_has_heads_third(
     q: Array,
     k: Array,
     v: Array,
-    inputs: Inputs,
     argument: Lookup,
     cot: Any,
     wrt: str | None,
     eps: float,
-    allowed: Any = None,
+    largest: float,
 ) -> Any:
-    allowed = inputs.get("allowed", True)
+    allowed = argument("attn_mask", 3, True)
     mask = 1e4 * (np.tri(q.shape[1]) - 1) if argument("is_causal", 5) else np.where(allowed, 0, -np.inf)
-    model = attention_across_heads(q, k, v, cot, wrt, mask, argument("scale") or q.shape[-1] ** -0.5)
-    sizes = np.prod([np.abs(t).max(initial=1, where=np.isfinite(t)) for t in (q, k, v)])
-    return ~np.isfinite(model) | (sizes > 1e6) | (np.abs(got - model) <= 64 * eps * sizes)
+    q, k, v, cot = (t if t is None else t.swapaxes(1, 2) for t in (q, k, v, cot))
+    scale = argument("scale") or q.shape[-1] ** -0.5
+    model, room = (t.swapaxes(1, 2) for t in attention_across_heads(q, k, v, cot, wrt, mask, scale, eps))
+    overflows = np.prod([np.abs(t).max(initial=1) for t in (q, k, v)]) > largest / 16
+    return ~np.isfinite(model) | overflows & ~np.isfinite(got) | (np.abs(got - model) <= room)
 
 
 def as_batch_norm_momentum_weighs_the_old_value(
@@ -136,17 +144,23 @@ def where_cosine_similarity_floors_the_product(
 
 
 def fits_cosine_similarity_floors_the_product(
-    got: Array, x: Array, y: Array, argument: Lookup, wrt: str | None, cot: Any
+    got: Array, x: Array, y: Array, argument: Lookup, wrt: str | None, cot: Any, dtype: str, eps: float
 ) -> Any:
-    axis = argument("dim", 2, 1)
-    return ~np.isfinite(got) | (
-        np.abs(got)
-        <= 1.01e8
-        * (
-            np.abs(x * y).sum(axis)
-            if wrt is None
-            else 2 * np.abs(cot).max() * np.maximum(np.abs(x), np.abs(y)).max(axis, keepdims=True)
-        )
+    axis, limits = argument("dim", 2, 1), np.finfo(dtype)
+    x, y = (t.astype(dtype) for t in np.broadcast_arrays(*((y, x) if wrt == "y" else (x, y))))
+    dot, size, first, second = (t.sum(axis, keepdims=True) for t in (x * y, np.abs(x * y), x * x, y * y))
+    product = first * second
+    clipped = np.clip(product, np.asarray(argument("eps", 3, 1e-8) ** 2, dtype), limits.max)
+    norm = np.sqrt(clipped)
+    if wrt is None:
+        model, room = (dot / norm).squeeze(axis), ((size + limits.tiny) / norm).squeeze(axis)
+    else:
+        incoming = np.expand_dims(cot, axis).astype(dtype) / norm
+        inner = np.where(product == clipped, incoming / norm / norm, 0)
+        model = incoming * y - inner * dot * second * x
+        room = np.abs(incoming * y) + np.abs(inner * size * second * x)
+    return np.where(
+        np.isfinite(model), np.abs(got - model) <= 16 * eps * room + limits.tiny, ~np.isfinite(got)
     )
 
 
