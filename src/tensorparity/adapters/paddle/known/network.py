@@ -66,15 +66,12 @@ def fits_average_pool_leaves_out_the_padding(
 def fits_grids_align_corners(
     got: Array, grid: Array, x: Array, reference: Lookup, wrt: str | None, cast: Lookup, cot: Any
 ) -> Any:
-    model = reference(grid=with_corners_aligned(grid, x)) * (
-        with_corners_aligned(1, x) if wrt == "grid" else 1
-    )
-    on_a_pixel = ((grid + 1) * (np.array(x.shape[:1:-1]) - 1) / 2 % 1 == 0) if wrt == "grid" else False
-    return (
-        on_a_pixel
-        | (got == cast(model))
-        | (np.abs(got - model) <= 1e-5 * max(np.abs(x).max(), 1) * np.abs(1 if cot is None else cot).sum())
-    )
+    aligned, factor = with_corners_aligned(grid, x), with_corners_aligned(1, x) if wrt == "grid" else 1
+    room = 1e-5 * max(np.abs(x).max(), 1) * np.abs(1 if cot is None else cot).sum()
+    # On a pixel the slope is that of either side.
+    steps = (0, -1e-6, 1e-6) if wrt == "grid" else (0,)
+    models = [reference(grid=aligned + step) * factor for step in steps]
+    return np.any([(got == cast(model)) | (np.abs(got - model) <= room) for model in models], 0)
 
 
 def where_grid_gradient_at_the_border(

@@ -24,13 +24,14 @@ FORMULAS: dict[str, Callable[..., Any]] = {
     "lgamma x": lambda g, x: g * special.digamma(x),
     "digamma x": lambda g, x: g * special.polygamma(1, x).astype("float32"),
     "xlogy y": lambda g, x, y: g * x / y,
-    "addcdiv y": lambda g, x, y, z: g * (1 / z),
-    "addcdiv z": lambda g, x, y, z: -g * (y / (z * z)),
+    "addcdiv y": lambda g, x, y, z, value=1: g * (value / z),
+    "addcdiv z": lambda g, x, y, z, value=1: -g * (value * y / (z * z)),
 }
 
 
-def in_float32(api: str, wrt: str | None, cot: Any, inputs: Inputs) -> Any:
-    arrays = [np.atleast_1d(array).astype("float32") for array in (cot, *inputs.values())]
+def in_float32(api: str, wrt: str | None, cot: Any, inputs: Inputs, value: float | None) -> Any:
+    operands = (cot, *inputs.values()) if value is None else (cot, *inputs.values(), value)
+    arrays = [np.atleast_1d(array).astype("float32") for array in operands]
     return FORMULAS[f"{api} {wrt}"](*arrays).astype(float).reshape(cot.shape)
 
 

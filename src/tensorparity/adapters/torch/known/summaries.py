@@ -19,8 +19,3 @@ def as_std_gradient_leaves_the_range(x: Array, arg: Lookup, ref: Array, cot: Any
         / (x.size / spread.size - 1)
         / spread
     )
-
-
-def where_std_gradient_leaves_the_range(x: Array, arg: Lookup, cot: Any, largest: float) -> Any:
-    spread = np.std(x, arg("dim"), ddof=1, keepdims=True)
-    return (spread > 0) & (np.abs(cot.reshape(spread.shape)) > spread * largest)
