@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from tensorparity.adapters.formulas.rounding import fits_a_rounded_gate
 from tensorparity.core.values import Array
 
 

@@ -23,10 +23,3 @@ def fits_cumprod_goes_through_logarithms(
         np.isnan(got),
         (got == cast(model, "float32")) | (np.abs(got - model) <= room * model + tiny),
     )
-
-
-def fits_cumprod_goes_through_logarithms_in_gradient(
-    got: Array, x: Array, dim: Any, eps: float, ref: Array, cot: Any, result: Array, tiny: float
-) -> Any:
-    room = 2 * eps * x.shape[dim] * (1 + np.abs(np.log(np.where(x > 0, x, 1))).sum(dim, keepdims=True))
-    return np.abs(got - ref) <= (np.abs(cot) * (room * result + tiny)).sum(dim, keepdims=True) / x

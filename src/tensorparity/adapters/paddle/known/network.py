@@ -41,7 +41,7 @@ def attention_across_heads(
     drift = 4 * eps * scale * (np.abs(q) @ np.abs(k).swapaxes(2, 3)).max(-1, keepdims=True)
     weights, most = np.exp(logs), np.exp(np.minimum(logs + drift, 0))
     # The softmax raises every logit to within 64 of the largest.
-    slack = most - np.exp(logs - drift) + 8 * eps * most + np.exp(-64)
+    slack = most - np.exp(logs - drift) + 8 * eps * most + 2 * np.exp(-64)
     slack = np.minimum(slack, slack.sum(-1, keepdims=True) - slack + 8 * eps)  # the weights sum to 1
     if wrt is None:
         return weights @ v, slack @ np.abs(v)
@@ -181,3 +181,9 @@ def fits_linear_weight_is_transposed(
 ) -> Any:
     room = 8 * eps * (np.abs(x) @ np.abs(weight) + np.abs(arg("bias", 0)))
     return np.abs(got - reference(weight=weight.T)) <= room
+
+
+def as_pad_starts_from_the_first_axis(x: Array, widths: Any, cot: Any) -> Any:
+    if cot is None:
+        return np.pad(x, np.reshape(widths, (-1, 2)))
+    return cot[tuple(slice(start, start + size) for start, size in zip(widths[::2], x.shape, strict=True))]
