@@ -40,8 +40,11 @@ def to_bool(input: Any) -> Any:
 @rewrite("torch.Tensor.bfloat16")
 def to_bfloat16(input: Any) -> Any:
     x = input.float32()
-    cut_off = (x - x.bfloat16().float32()).detach()  # doubled, it carries when it is half a step or more
-    return jt.ternary(x.isinf(), x, x + cut_off).bfloat16()
+    kept = x.bfloat16().float32().detach()
+    cut_off = (x - kept).detach()  # doubled, it carries when it is half a step or more
+    step = (x + cut_off).bfloat16().float32().detach() - kept
+    is_even_tie = (step == 2 * cut_off) & ((kept / step).round() % 2 == 0)
+    return jt.ternary(x.isinf() | is_even_tie, x, x + cut_off).bfloat16()
 
 
 @rewrite("torch.is_floating_point", "torch.Tensor.is_floating_point")
