@@ -11,7 +11,8 @@ from tensorparity.judge.known import Circumstances
 from tensorparity.judge.reference import Reference
 from tensorparity.worker.protocol import Observation
 
-NUMBERS = (lambda right: 1.5 * right + 3.37, lambda right: -0.7 * right - 97.3)
+# Each shrinks, so that none overflows into the very infinity that an effect describes.
+NUMBERS = (lambda right: 0.6 * right + 3.37, lambda right: -0.7 * right - 97.3)
 ERRORS = (
     "raises RuntimeError: made up",
     "missing AttributeError: made up",

@@ -61,11 +61,13 @@ class Norm:
     def after_overflow(
         self, wrt: str | None, got: Any, ref: Any, bound: Any, cot: Any, largest: float
     ) -> Any:
-        """Such groups drop out of the scale's gradient. No standardised value is past √count."""
+        """Such groups drop out of the scale's gradient."""
         if wrt in (None, "x"):
             return ~np.isfinite(got) | (got == (self.bias if wrt is None else 0))
-        lost = self.overflows(None, largest) * np.abs(cot) * np.sqrt(self.count)
-        return ~np.isfinite(got) | (np.abs(got - ref) <= bound + self.onto(wrt, lost))
+        centred = self.x if self._kind == "rms" else self.centred
+        standardised = centred / np.sqrt(self.sum(centred**2) / self.count + self.epsilon)
+        lost = self.onto(wrt, np.where(self.overflows(None, largest), cot * standardised, 0))
+        return ~np.isfinite(got) | (np.abs(got - (ref - lost)) <= bound)
 
     def rounding(self, wrt: str | None, cot: Any, eps: float) -> Any:
         """Of terms that cancel: x / spread against mean / spread, and a gradient against its mean."""
