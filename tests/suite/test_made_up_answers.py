@@ -19,6 +19,16 @@ ERRORS = (
     "crashes SIGTRAP",
     "fails made_up: 1",
 )
+# Causes that really can give any number: by entry and case, the inputs on which they do.
+STRAY_MEMORY, NO_DIGIT_LEFT = ("ordinary", "ties", "wide", "empty"), ("wide",)
+BOUNDLESS = {
+    ("jittor-nll-loss-ignores-ignore-index", "F.nll_loss"): STRAY_MEMORY,
+    ("paddle-empty-write-leaves-gradient-unset", None): STRAY_MEMORY,
+    ("paddle-bmm-of-no-terms", None): ("empty",),
+    ("jittor-norm-layers-cancel", None): NO_DIGIT_LEFT,
+    ("jittor-mean-gradient-in-float32", "F.layer_norm"): NO_DIGIT_LEFT,
+    ("paddle-group-norm-layer-cancels", None): NO_DIGIT_LEFT,
+}
 
 
 def made_up(tensor, numbers):
@@ -44,7 +54,7 @@ def wrong_numbers(expectation, numbers, with_gradient):
 def wrong_forms(expectation, aspect):
     yield from (Mismatch(aspect, "error", message=message) for message in ERRORS)
     for path, right in expectation.leaves.items():
-        other = Tensor(np.zeros((7, 11, 13)), "uint16")
+        other = Tensor(np.zeros((7, 11, 13)), "uint32")
         yield from (
             Mismatch(aspect, part, path=path, expected=right, got=other) for part in ("dtype", "shape")
         )
@@ -97,6 +107,9 @@ def test_no_made_up_answer_is_excused(harness, framework):
             explainer = Explainer([], case, dtype, Circumstances((), "cpu", {"flush_to_zero": True}, None))
             explainer.effects[effect] = known
             for expectation in Reference(case, dtype, harness.engine.oracle(case)).expect(samples):
+                boundless = BOUNDLESS.get((known.id, case.id)) or BOUNDLESS.get((known.id, None), ())
+                if expectation.sample.input_class in boundless:
+                    continue
                 for verdict in excused(explainer, effect, expectation):
                     verdicts += 1
                     if verdict:

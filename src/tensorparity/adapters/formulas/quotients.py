@@ -64,3 +64,12 @@ def estimate_fails(top: Any, bottom: Any) -> Any:
 def estimated(top: Any, bottom: Any) -> Any:
     huge = np.isfinite(bottom) & (np.abs(bottom) > 1 / _TINY)
     return np.where(huge, 0 * top, np.where(estimate_fails(top, bottom), np.nan, top / bottom))
+
+
+def is_a_rough_remainder(got: Any, ref: Any, x: Any, y: Any, computed_in: str) -> Any:
+    """x - k * y for a k that is a few roundings off. Unless it is fused, the product is rounded too."""
+    step = np.spacing(np.abs(x).astype(computed_in)).astype(float)
+    off = np.abs(got - ref - np.round((got - ref) / y) * y)
+    is_fused = off <= 2.0**-22 * (np.abs(got) + np.abs(ref))
+    is_rounded = (off <= 2 * step) & (got % (step / 2) == 0)
+    return (np.abs(got - ref) <= np.abs(y) + 8 * step) & (is_fused | is_rounded)

@@ -26,9 +26,10 @@ def over_everything(x: Any, cot: Any, log: bool) -> Any:
 def fits_silu_gradient_grows_with_x(
     got: Array, x: Array, ref: Array, cot: Any, bound: Array, largest: float
 ) -> Any:
-    return (np.abs(got - ref) <= 2.4e-7 * np.abs(cot * x) + bound) | (
-        np.abs(cot * x) > largest
-    ) & ~np.isfinite(got)
+    error, rounding = np.abs(got - ref), 2.0**-24 * np.abs(cot * x)
+    # Past 20 the right sigmoid is 1, so any gap is a whole rounding or more.
+    is_a_gap = (error <= 4 * rounding + bound) & ((x < 20) | (error >= rounding / 2))
+    return is_a_gap | (np.abs(cot * x) > largest) & ~np.isfinite(got)
 
 
 def fits_log_softmax_loses_the_logarithm(

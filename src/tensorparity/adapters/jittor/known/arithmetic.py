@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tensorparity.adapters.formulas import Facts, Lookup
+from tensorparity.adapters.formulas.quotients import is_a_rough_remainder
 from tensorparity.adapters.formulas.subnormals import flushed
 from tensorparity.core.values import Array
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tensorparity.adapters.formulas import Facts, Lookup
+from tensorparity.adapters.formulas.quotients import is_a_rough_remainder
 from tensorparity.adapters.formulas.subnormals import flushed
 from tensorparity.core.values import Array
 
@@ -40,7 +41,9 @@ def fits_ignores_keywords(
         ~np.isfinite(cast(quotient, "float32")) | ~(np.abs(bottom) < 1 / tiny) | ~(np.abs(top) < largest)
     )
     model, room = (unbroadcast(part, ref.shape) for part in (quotient, 8 * eps * np.abs(quotient) + tiny))
-    return (unbroadcast(extreme, ref.shape) > 0) | (np.abs(got - model) <= room)
+    lost = unbroadcast(np.where(extreme & np.isfinite(quotient), np.abs(quotient), 0), ref.shape)
+    is_spoilt = (unbroadcast(extreme, ref.shape) > 0) & (~np.isfinite(got) | (got == 0))
+    return is_spoilt | np.isfinite(model) & (np.abs(got - model) <= room + lost)
 
 
 def as_maximum_gives_ties_to_one_side_in_gradient(
@@ -103,18 +106,36 @@ def where_atan2_gradient_underflows(x: Array, y: Array, tiny: float) -> Any:
     ) | squares_overflow(x, y)
 
 
+def atan2_leaves_the_range(x: Array, y: Array, tiny: float) -> Any:
+    short, long = np.minimum(np.abs(x), np.abs(y)), np.maximum(np.abs(x), np.abs(y))
+    return (short < 64 * tiny * long) | squares_overflow(x, y) | (x * x + y * y < tiny)
+
+
 def where_atan2_squares_leave_the_range(
     x: Array, y: Array, unbroadcast: Lookup, tiny: float, ref: Array
 ) -> Any:
-    return (
-        unbroadcast(
-            (np.minimum(np.abs(x), np.abs(y)) < 64 * tiny * np.maximum(np.abs(x), np.abs(y)))
-            | squares_overflow(x, y)
-            | (x * x + y * y < tiny),
-            ref.shape,
-        )
-        > 0
+    return unbroadcast(atan2_leaves_the_range(x, y, tiny), ref.shape) > 0
+
+
+def fits_atan2_loses_a_term(
+    got: Array,
+    x: Array,
+    y: Array,
+    wrt: str,
+    cot: Array,
+    unbroadcast: Lookup,
+    tiny: float,
+    ref: Array,
+    bound: Array,
+) -> Any:
+    terms = np.nan_to_num(cot * (y if wrt == "x" else -x) / (x * x + y * y))
+    # A zero is not flushed, and loses nothing.
+    lost = terms * (
+        atan2_leaves_the_range(x, y, tiny) & (x != 0) & (y != 0)
+        | squares_overflow(x, y)
+        | (x * x + y * y < tiny)
     )
+    return ~np.isfinite(got) | (np.abs(got - ref) <= bound + unbroadcast(np.abs(lost), ref.shape))
 
 
 def where_products_overflow_before_their_factor(

@@ -72,22 +72,25 @@ def fits_grouped_transposed_convolution_reads_other_channels(
     eps: float,
     largest: float,
 ) -> Any:
-    # With these sizes only the first output channel is filled, from both input channels.
-    if wrt is None:
-        model = np.zeros(got.shape) + bias[:, None, None]
-        model[:, 0] = reference(groups=1, bias=bias[:2])[:, 0]
-    else:
-        windows = np.lib.stride_tricks.sliding_window_view(
-            np.pad(cot[:, 0], [(0, 0), (1, 2), (1, 2)]), (1, 3, 2)
-        )[:, :, :, 0]
-        windows = windows[:, : 2 * x.shape[2] : 2, : 2 * x.shape[3] : 2]
-        model = (
-            np.einsum("bhwij,cij->bchw", windows, weight[:, 0])
-            if wrt == "x"
-            else np.einsum("bhwij,bchw->cij", windows, x)[:, None] * [[[1]], [[0]]]
-        )
-    room = 32 * eps * x.size * (np.abs(x).max() + 1) * (np.abs(weight).max() + np.abs(bias).max() + 1)
-    return ~np.isfinite(model) | ~(room < eps * largest) | (np.abs(got - model) <= room)
+    def first_channel_alone(x: Array, weight: Array, bias: Array, cot: Array) -> Any:
+        if wrt is None:
+            result = np.zeros(got.shape) + bias[:, None, None]
+            result[:, 0] = reference(x=x, weight=weight, groups=1, bias=bias[:2])[:, 0]
+            return result
+        padded = np.pad(cot[:, 0], [(0, 0), (1, 2), (1, 2)])
+        patches = np.lib.stride_tricks.sliding_window_view(padded, (1, 3, 2))[:, :, :, 0]
+        patches = patches[:, : 2 * x.shape[2] : 2, : 2 * x.shape[3] : 2]
+        if wrt == "x":
+            return np.einsum("bhwij,cij->bchw", patches, weight[:, 0])
+        return np.einsum("bhwij,bchw->cij", patches, x)[:, None] * [[[1]], [[0]]]
+
+    operands = x, weight, bias, cot if wrt else np.zeros(())
+    model, size = first_channel_alone(*operands), first_channel_alone(*map(np.abs, operands))
+    return np.where(
+        size < largest,
+        np.abs(got - model) <= 32 * eps * size + 1e-36,
+        ~np.isfinite(got) | np.isclose(got, model),
+    )
 
 
 def fits_mean_gradient_in_float32(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -51,7 +52,9 @@ def attention_across_heads(
     scores = weights * (back - (weights * back).sum(-1, keepdims=True)) * scale
     room = 4 * scale * slack * size.max(-1, keepdims=True) + scale * most * (slack * size).sum(-1)[..., None]
     if wrt == "q":
-        return scores @ k, room @ np.abs(k)
+        # The errors of the weights sum to 0, so they meet only the spread of the keys.
+        rounding = 16 * eps * scale * most * size.max(-1, keepdims=True)
+        return scores @ k, room @ np.abs(k - k.mean(2, keepdims=True)) + rounding @ np.abs(k)
     return scores.swapaxes(2, 3) @ q, room.swapaxes(2, 3) @ np.abs(q)
 
 
@@ -63,11 +66,23 @@ def fits_average_pool_leaves_out_the_padding(
     return (got == cast(model)) | np.isnan(got) & np.isnan(model) | (np.abs(got - model) <= room)
 
 
+def slope_rounding(x: Array, cot: Array) -> Any:
+    """How far rounding, and a step of 1e-6, can move the gradient of a sampling grid."""
+    size = max(x.shape[2:])
+    return 1e-6 * x.shape[1] * np.abs(cot).max() * size * (np.abs(x).max() + 2 * size * np.ptp(x))
+
+
 def fits_grids_align_corners(
     got: Array, grid: Array, x: Array, reference: Lookup, wrt: str | None, cast: Lookup, cot: Any
 ) -> Any:
     aligned, factor = with_corners_aligned(grid, x), with_corners_aligned(1, x) if wrt == "grid" else 1
-    room = 1e-5 * max(np.abs(x).max(), 1) * np.abs(1 if cot is None else cot).sum()
+    room = (
+        slope_rounding(x, cot)
+        if wrt == "grid"
+        else 1e-5 * np.abs(cot).sum()
+        if wrt
+        else 1e-5 * np.abs(x).max()
+    )
     # On a pixel the slope is that of either side.
     steps = (0, -1e-6, 1e-6) if wrt == "grid" else (0,)
     models = [reference(grid=aligned + step) * factor for step in steps]
@@ -82,6 +97,11 @@ def where_grid_gradient_at_the_border(
         and padding_mode != "zeros"
         and (ref == 0) & (np.abs(grid) >= 1 - 1 / np.array(x.shape[:1:-1]))
     )
+
+
+def fits_a_slope_beside_the_point(got: Array, grid: Array, x: Array, reference: Lookup, cot: Array) -> Any:
+    room = slope_rounding(x, cot)
+    return np.any([np.abs(got - reference(grid=grid + step)) <= room for step in (-1e-6, 1e-6)], 0)
 
 
 def fits_attention_has_heads_third(
@@ -174,6 +194,15 @@ def fits_cross_entropy_takes_other_targets(
 ) -> Any:
     model = reference(x=x.swapaxes(1, 2) if wrt else floored_log_softmax(x.swapaxes(1, 2)))
     return np.abs(got - (model.swapaxes(1, 2) if wrt else model)) <= 64 * eps * (1 + np.abs(model).max())
+
+
+def fits_cross_entropy_drops_nan(got: Array, x: Array, reference: Lookup) -> Any:
+    """Each spoilt row is read without its NaNs, or as if all its logits were equal."""
+    without_nan = floored_log_softmax(np.where(np.isnan(x), -np.inf, x))
+    spoilt = np.flatnonzero(~np.isfinite(x.max(1)))[:8]
+    choices = (rows for count in range(len(spoilt) + 1) for rows in itertools.combinations(spoilt, count))
+    flattened = (np.where(np.isin(np.arange(len(x)), rows)[:, None], 0, without_nan) for rows in choices)
+    return np.any([np.isclose(got, reference(x=logits), rtol=1e-4) for logits in flattened], 0)
 
 
 def fits_linear_weight_is_transposed(
