@@ -117,7 +117,8 @@ def fits_attention_has_heads_third(
 ) -> Any:
     allowed = argument("attn_mask", 3, True)
     mask = 1e4 * (np.tri(q.shape[1]) - 1) if argument("is_causal", 5) else np.where(allowed, 0, -np.inf)
-    q, k, v, cot = (t if t is None else t.swapaxes(1, 2) for t in (q, k, v, cot))
+    q, k, v = (t.swapaxes(1, 2) for t in (q, k, v))
+    cot = cot.swapaxes(1, 2) if wrt else None
     scale = argument("scale") or q.shape[-1] ** -0.5
     model, room = (t.swapaxes(1, 2) for t in attention_across_heads(q, k, v, cot, wrt, mask, scale, eps))
     overflows = np.prod([np.abs(t).max(initial=1) for t in (q, k, v)]) > largest / 16
