@@ -174,6 +174,7 @@ def instance_norm_learns_nothing_by_default(torch):
     "torch.nn.RMSNorm",
     lambda x, w: x / np.sqrt(np.mean(x**2, -1, keepdims=True) + 1e-6) * w,
     name="nn.RMSNorm",
+    tolerance=NORMALISED.with_terms(normalising((-1,), weight="w", channels=False, centred=False, eps=1e-6)),
     x=tensor("n c+2"),
     w=FEATURES,
 )

@@ -106,7 +106,10 @@ operation(
     lambda x, weight: rms_norm(x, 1e-6) * weight,
     x=tensor("b 3"),
     weight=parameter("3"),
-    **NORM,
+    dtypes=SINGLE,
+    gradient=NORMALISED.with_terms(
+        normalising((-1,), weight="weight", channels=False, centred=False, eps=1e-6)
+    ),
 )
 operation("F.group_norm(x, 1)", lambda x: group_norm(x, 1), x=tensor("b c+1 3"), **standardises(groups=1))
 operation(

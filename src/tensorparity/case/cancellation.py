@@ -19,11 +19,13 @@ def normalising(
     groups: int = 0,
     weight: str = "",
     channels: bool = True,
+    centred: bool = True,
     eps: float = 1e-5,
 ) -> Terms:
     """Of (x - mean) / spread * weight, over `axes` or else within `groups` of channels.
 
     `weight` names the input; it runs along the channels, or else along the last axis.
+    An RMS norm is not `centred`: it subtracts no mean.
     """
 
     def terms(values: Mapping[str, Any], wrt: str | None, incoming: Array) -> Array | float:
@@ -38,15 +40,17 @@ def normalising(
 
         factor = np.abs(values.get(weight, 1.0))
         factor = np.reshape(factor, (-1, *[1] * (x.ndim - 2))) if channels else factor
-        spread = np.sqrt(mean((x - mean(x)) ** 2) + values.get("options", {}).get("eps", eps))
-        standard = np.abs(x - mean(x)) / spread
-        size = (np.abs(x) + np.abs(mean(x))) / spread
+        centre = mean(x) * centred
+        spread = np.sqrt(mean((x - centre) ** 2) + values.get("options", {}).get("eps", eps))
+        standard = np.abs(x - centre) / spread
+        size = (np.abs(x) + np.abs(centre)) / spread
         if wrt is None:
             return np.asarray(size * factor)
         if wrt == weight:
             kept = 1 if channels else x.ndim - 1
             return np.asarray((np.abs(incoming) * size).sum(tuple(set(range(x.ndim)) - {kept})))
         g = np.abs(incoming) * factor
-        return np.asarray((g + mean(g) + size * mean(g * standard) + standard * mean(g * size)) / spread)
+        along = size * mean(g * standard) + standard * mean(g * size)
+        return np.asarray((g + mean(g) * centred + along) / spread)
 
     return terms

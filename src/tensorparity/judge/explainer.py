@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
@@ -96,8 +97,8 @@ def _explained(effect: Effect, names: Names, mismatch: Mismatch) -> Any:
     if "holds" in symptoms:
         return condition & np.asarray(symptoms["holds"]({**names, "got": widen(got.array)}), bool)
     assert mismatch.expected is not None
-    if "shape" in symptoms and tuple(symptoms["shape"](names)) != got.array.shape:
-        return np.False_  # the model is of an answer with another shape
+    if "shape" in symptoms and math.prod(symptoms["shape"](names)) != got.array.size:
+        return np.False_  # the model is of an answer with another size
     model = widen(np.broadcast_to(symptoms[part](names), got.array.shape))
     dtype = got.dtype if not is_inexact(got.dtype) else coarser(got.dtype, mismatch.expected.dtype)
     return condition & ~outside(got.array, model, _model_bound(mismatch, model, dtype), dtype)

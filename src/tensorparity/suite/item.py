@@ -146,7 +146,7 @@ class Item:
         )
 
     def _failed_fixes(self, trial: Trial, examples: Sequence[Example]) -> list[str]:
-        """A native fix must be right on the case's ordinary inputs, and on the witnesses of its entry."""
+        """A native fix must be right on the case's ordinary inputs and ties, and on its entry's witnesses."""
         failures = []
         for known in dict.fromkeys(trial.explainer.effects.values()):
             if known.fix is None or (known.fix.case, known.fix.dtype) != (self.case.id, self.dtype):
@@ -154,7 +154,7 @@ class Item:
             chosen = [
                 example.expectation
                 for example in examples
-                if example.expectation.sample.input_class == "ordinary"
+                if example.expectation.sample.input_class in ("ordinary", "ties")
                 or example.expectation.sample.witness_of == known.id
             ]
             for expectation, judgement in zip(chosen, trial.run_fix(known, chosen), strict=True):

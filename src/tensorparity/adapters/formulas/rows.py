@@ -44,3 +44,20 @@ def variance(x: Array, dim: Any) -> Any:
 
 def squared_lengths(x: Array, y: Array) -> Any:
     return (x**2).sum(-1)[..., None] + (y**2).sum(-1)
+
+
+def is_softmax(got: Any, shifted: Any, axis: int | None, log: bool, cot: Any, eps: float, bound: Any) -> Any:
+    """Or its gradient, over an axis that is not the reference's, whose bound so says little."""
+    logs = shifted - np.log(np.exp(shifted).sum(axis, keepdims=True))
+    shares = np.exp(logs)
+    errors = np.nan_to_num(shares * eps * (16 + 2 * np.abs(logs)))
+    if cot is None:
+        model, room = (logs, 8 * eps * (1 + np.abs(logs))) if log else (shares, errors)
+    elif log:
+        model = cot - shares * cot.sum(axis, keepdims=True)
+        room = (errors + 8 * eps) * np.abs(cot).sum(axis, keepdims=True)
+    else:
+        model = shares * (cot - (cot * shares).sum(axis, keepdims=True))
+        room = 4 * errors * np.abs(cot).max()
+    is_near = np.isfinite(model) & (np.abs(got - model) <= np.fmax(room, bound) + np.finfo("float32").tiny)
+    return is_near | (got == model.astype("float32")) | np.isnan(got) & np.isnan(model)

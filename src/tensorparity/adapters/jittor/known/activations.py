@@ -7,20 +7,12 @@ from typing import Any
 import numpy as np
 from scipy import special
 
+from tensorparity.adapters.formulas.rows import is_softmax
 from tensorparity.core.values import Array
 
 
 def capped_sigmoid(x: Any, dtype: str) -> Any:
     return special.expit(np.maximum(x, -300 if dtype == "float64" else -30))
-
-
-def over_everything(x: Any, cot: Any, log: bool) -> Any:
-    """softmax or log_softmax of the whole tensor, or its gradient."""
-    shifted = x - x.max()
-    y = np.exp(shifted) / np.exp(shifted).sum()
-    if cot is None:
-        return shifted - np.log(np.exp(shifted).sum()) if log else y
-    return cot - y * cot.sum() if log else y * (cot - (cot * y).sum())
 
 
 def fits_silu_gradient_grows_with_x(
@@ -38,3 +30,8 @@ def fits_log_softmax_loses_the_logarithm(
     return np.abs(got - ref) <= bound + np.minimum(
         eps * np.abs(x.max(dim, keepdims=True)), np.log(x.shape[dim]) + eps
     )
+
+
+def fits_a_lost_logarithm_over_everything(got: Array, x: Array, eps: float) -> Any:
+    model = special.log_softmax(x)
+    return np.abs(got - model) <= 4 * eps * np.abs(model) + min(eps * abs(x.max()), np.log(x.size) + eps)

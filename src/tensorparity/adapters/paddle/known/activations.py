@@ -9,6 +9,7 @@ from scipy import special
 
 from tensorparity.adapters.formulas import Lookup
 from tensorparity.adapters.formulas.rounding import fits_a_rounded_gate
+from tensorparity.adapters.formulas.rows import is_softmax
 from tensorparity.core.values import Array
 
 
@@ -19,14 +20,6 @@ def floored(x: Any, axis: int) -> Any:
 
 def floored_softmax(x: Any, axis: int) -> Any:
     return special.softmax(floored(x, axis), axis)
-
-
-def softmax_gradient(y: Any, cot: Any, axis: int) -> Any:
-    return y * (cot - (cot * y).sum(axis, keepdims=True))
-
-
-def log_softmax_gradient(y: Any, cot: Any, axis: int) -> Any:
-    return cot - y * cot.sum(axis, keepdims=True)
 
 
 def fits_softmax_drops_nan(got: Array, x: Array, arg: Lookup, api: str) -> Any:

@@ -39,7 +39,8 @@ def attention_across_heads(
 ) -> tuple[Array, Array]:
     """Attention over the first of two leading axes, or a gradient of it; and how far rounding can move it."""
     logs = special.log_softmax(q @ k.swapaxes(2, 3) * scale + mask, -1)
-    drift = 4 * eps * scale * (np.abs(q) @ np.abs(k).swapaxes(2, 3)).max(-1, keepdims=True)
+    sizes = np.abs(q) @ np.abs(k).swapaxes(2, 3)
+    drift = 4 * eps * scale * sizes.max(-1, keepdims=True, initial=0, where=np.isfinite(sizes))
     weights, most = np.exp(logs), np.exp(np.minimum(logs + drift, 0))
     # The softmax raises every logit to within 64 of the largest.
     slack = most - np.exp(logs - drift) + 8 * eps * most + 2 * np.exp(-64)
@@ -67,9 +68,17 @@ def fits_average_pool_leaves_out_the_padding(
 
 
 def slope_rounding(x: Array, cot: Array) -> Any:
-    """How far rounding, and a step of 1e-6, can move the gradient of a sampling grid."""
     size = max(x.shape[2:])
-    return 1e-6 * x.shape[1] * np.abs(cot).max() * size * (np.abs(x).max() + 2 * size * np.ptp(x))
+    return 1e-6 * x.shape[1] * np.abs(cot).max() * size * (np.abs(x).max() + size * np.ptp(x))
+
+
+def slopes_beside(grid: Array, reference: Lookup) -> list[Any]:
+    """The grid's gradient on either side of each point. Along its own axis it is constant between pixels."""
+
+    def along(axis: int, step: float) -> Any:
+        return np.broadcast_to(reference(grid=grid + step * np.eye(2)[axis]), grid.shape)[..., axis]
+
+    return [np.stack([along(0, step), along(1, step)], -1) for step in (-(2.0**-8), 2.0**-8)]
 
 
 def fits_grids_align_corners(
@@ -83,10 +92,10 @@ def fits_grids_align_corners(
         if wrt
         else 1e-5 * np.abs(x).max()
     )
-    # On a pixel the slope is that of either side.
-    steps = (0, -1e-6, 1e-6) if wrt == "grid" else (0,)
-    models = [reference(grid=aligned + step) * factor for step in steps]
-    return np.any([(got == cast(model)) | (np.abs(got - model) <= room) for model in models], 0)
+    models = [reference(grid=aligned)]
+    if wrt == "grid":  # on a pixel the slope is that of either side
+        models += slopes_beside(aligned, reference)
+    return np.any([(got == cast(m * factor)) | (np.abs(got - m * factor) <= room) for m in models], 0)
 
 
 def where_grid_gradient_at_the_border(
@@ -99,9 +108,13 @@ def where_grid_gradient_at_the_border(
     )
 
 
-def fits_a_slope_beside_the_point(got: Array, grid: Array, x: Array, reference: Lookup, cot: Array) -> Any:
-    room = slope_rounding(x, cot)
-    return np.any([np.abs(got - reference(grid=grid + step)) <= room for step in (-1e-6, 1e-6)], 0)
+def fits_a_slope_at_the_border(
+    got: Array, grid: Array, x: Array, align_corners: bool, reference: Lookup, cot: Array, result: Array
+) -> Any:
+    pixels_per_unit = (np.array(x.shape[:1:-1]) - align_corners) / 2
+    down_to_zero = (cot * result).sum(1)[..., None] * pixels_per_unit
+    models = [*slopes_beside(grid, reference), down_to_zero, -down_to_zero]
+    return np.any([np.abs(got - model) <= slope_rounding(x, cot) for model in models], 0)
 
 
 def fits_attention_has_heads_third(
