@@ -8,6 +8,8 @@ from support import settings
 from tensorparity.engine import targets
 from tensorparity.suite.harness import Harness
 
+PLACED = ("ordinary", "empty", "zero_d", "non_contiguous")  # other values take the same path
+
 
 def news(cell, on_cpu):
     """The numbers are the CPU's, so what differs there too is not of the device."""
@@ -31,7 +33,7 @@ def test_every_case_leaves_its_results_where_it_says(catalogue, monkeypatch):
         for case, dtype in chosen.items(catalogue):
             if case.needs or dtype != case.dtypes[0]:
                 continue
-            plain = dataclasses.replace(case, classes=("ordinary", "empty", "zero_d", "non_contiguous"))
+            plain = dataclasses.replace(case, classes=tuple(c for c in case.classes if c in PLACED))
             item = harness.check(plain, dtype).item
             on_cpu, cell = item["cells"]
             ran += 1

@@ -73,14 +73,18 @@ class Models(Protocol):
 
     def set_training(self, layer: Any, training: bool, /) -> None: ...
 
-    def to_float64(self, model: Any, /) -> None: ...
-
     def track(self, tensor: Any, /) -> None:
         """Let gradients reach an input."""
 
     def gradients(self, loss: Any, tensors: list[Any], /) -> list[Any]: ...
 
     def zero_grad(self, optimizer: Any, /) -> None: ...
+
+
+class StandardModels(Models, Protocol):
+    """PyTorch's, whose rounding `check_port` measures against a twin in float64."""
+
+    def to_float64(self, model: Any, /) -> None: ...
 
 
 def members(protocol: type) -> list[str]:

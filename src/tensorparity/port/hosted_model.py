@@ -10,13 +10,14 @@ import os
 import runpy
 import sys
 import traceback
+import typing
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from tensorparity.core.protocols import Driver
+from tensorparity.core.protocols import Driver, StandardModels
 from tensorparity.core.values import cotangent
 from tensorparity.engine import weights
 from tensorparity.port.places import Arrays, Place, Readings
@@ -83,7 +84,7 @@ class HostedModel:
             )
         self.layers = self.models.layers(self.model) if self.models.is_model(self.model) else []
         if wide and self.layers:
-            self.models.to_float64(self.model)
+            typing.cast(StandardModels, self.models).to_float64(self.model)
 
     @property
     def slots(self) -> dict[str, weights.Slot]:
