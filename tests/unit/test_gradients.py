@@ -41,6 +41,11 @@ def test_a_wrong_pytorch_gradient_is_overruled(x):
     np.testing.assert_allclose(found.values, right, rtol=1e-8)
 
 
+def test_stairs_finer_than_the_step_do_not_overrule_pytorch():
+    found = gradient(lambda y: np.floor(1000.5 / y), np.array([0.25055283]), np.zeros(1), elementwise=True)
+    assert not (found.checked & (found.values != 0)).any()
+
+
 def test_at_a_kink_pytorch_chooses_and_without_it_nothing_is_checked():
     x = np.array([0.0, 2.0])
     assert gradient(np.abs, x, elementwise=True).checked.tolist() == [False, True]

@@ -13,6 +13,7 @@ from tensorparity.core.values import Array
 from tensorparity.judge.slopes import Differences, Function, Slopes
 
 _ONE_BY_ONE_UP_TO = 48
+_SHORTER = 2.0**-12
 _WELL_SCALED = (1e-4, 1e5)  # outside this, a step can vanish in rounding or jump over a whole period
 
 
@@ -94,6 +95,10 @@ def _by_element(
 
     # Where the two agree, PyTorch's value has more digits. Where they do not, PyTorch is wrong.
     overruled = certain & ~slopes.agree_with(pytorch)
+    if overruled.any():
+        # A step that spans whole stairs, as of floor(x / y), measures a ramp that a far shorter one lacks.
+        shorter = differences.slopes(differences.step * _SHORTER, overruled)
+        checked &= ~overruled | shorter.agree_with(slopes.values)
     slack = np.where(certain, np.where(overruled | ~slopes.measured, slopes.slack, 0.0), np.inf)
     slack[moderate & ~certain & slopes.bracket(pytorch)] = 0.0
     if differences.elementwise and (checked & np.isinf(pytorch)).any():
