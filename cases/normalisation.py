@@ -59,6 +59,17 @@ def cosine_similarity(x, y, dim=1):
     return (normalize(x, 2, dim, 1e-8) * normalize(y, 2, dim, 1e-8)).sum(dim)
 
 
+def normalize_terms(p, dim):
+    """The gradient is the incoming one less its part along x, over the norm."""
+
+    def terms(values, wrt, incoming):
+        length = np.maximum(np.linalg.norm(values["x"], p, dim, keepdims=True), 1e-12)
+        unit, g = abs(values["x"]) / length, abs(incoming)
+        return (g + (g * unit).sum(dim, keepdims=True) * unit ** (p - 1)) / length
+
+    return dict(gradient=NORMALISED.with_terms(terms))
+
+
 def cosine_terms(dim):
     """The gradient for x is (y / |y| - cosine * x / |x|) / |x|, which is 0 along x."""
 
@@ -150,8 +161,13 @@ operation(
 )
 
 ROWS = dict(x=tensor("m n"), y=tensor("m n"), **NORM)
-operation("F.normalize(x)", lambda x: normalize(x), x=tensor("m n"), **NORM)
-operation("F.normalize(x, p=1, dim=0)", lambda x: normalize(x, 1, 0), x=tensor("m n"), **NORM)
+operation("F.normalize(x)", lambda x: normalize(x), x=tensor("m n"), **NORM | normalize_terms(2, 1))
+operation(
+    "F.normalize(x, p=1, dim=0)",
+    lambda x: normalize(x, 1, 0),
+    x=tensor("m n"),
+    **NORM | normalize_terms(1, 0),
+)
 operation("F.cosine_similarity(x, y)", lambda x, y: cosine_similarity(x, y), **ROWS | cosine_terms(1))
 operation(
     "F.cosine_similarity(x, y, dim=0)", lambda x, y: cosine_similarity(x, y, 0), **ROWS | cosine_terms(0)

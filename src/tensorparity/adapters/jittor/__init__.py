@@ -59,7 +59,7 @@ ADAPTER = Adapter(
     first_start="Jittor compiles its core on its first start, which takes about 3 minutes",
     confirmed=(
         "AMD AVX2, g++ 12 for znver3",
-        "AMD AVX2, g++ 13 for znver3",
-        "AMD AVX2, g++ 12 for skylake",
+        "AMD AVX-512, g++ 12 for znver3",
+        "AMD AVX-512, g++ 13 for icelake-server",
     ),
 )

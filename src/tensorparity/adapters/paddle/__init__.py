@@ -7,5 +7,5 @@ ADAPTER = Adapter(
     install="pip install paddlepaddle",
     pinned=pinned_version("paddlepaddle"),
     import_last=True,
-    confirmed=("AMD AVX2",),
+    confirmed=("AMD AVX2", "AMD AVX-512"),
 )

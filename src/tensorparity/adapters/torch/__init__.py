@@ -6,5 +6,5 @@ ADAPTER = Adapter(
     __name__,
     install="pip install torch",
     pinned=pinned_version("torch"),
-    confirmed=("AMD AVX2",),
+    confirmed=("AMD AVX2", "AMD AVX-512"),
 )
