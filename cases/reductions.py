@@ -2,7 +2,19 @@
 
 import numpy as np
 
-from tensorparity import ALL, EXACT, NUMBERS, SPREAD, binary, operation, promotes_integers, reduction, tensor
+from tensorparity import (
+    ALL,
+    EXACT,
+    NUMBERS,
+    SCALED,
+    SPREAD,
+    binary,
+    operation,
+    promotes_integers,
+    reduction,
+    tensor,
+)
+from tensorparity.case.cancellation import deviating
 
 
 def count(x, axis):
@@ -29,14 +41,22 @@ def with_indices(extreme, where):
 reduction("torch.sum", np.sum, dtypes=ALL, dtype=promotes_integers, several_dims=True, accumulates=True)
 reduction("torch.prod", np.prod, dtypes=ALL, dtype=promotes_integers)
 reduction("torch.mean", mean, several_dims=True, accumulates=True)
-reduction("torch.var", var, several_dims=True, accumulates=True)
-reduction("torch.std", std, several_dims=True, gradient=SPREAD, accumulates=True)
+reduction("torch.var", var, several_dims=True, gradient=SCALED.with_terms(deviating()), accumulates=True)
+reduction(
+    "torch.std", std, several_dims=True, gradient=SPREAD.with_terms(deviating(root=True)), accumulates=True
+)
 
 ROWS = dict(x=tensor("m n"), dim=1, dtypes=("float32",))
 operation("torch.sum(x, dim, dtype=torch.float64)", np.sum, **ROWS, dtype="float64")
-operation("torch.var(x, dim, unbiased=False)", lambda x, dim: var(x, dim, False, 0), **ROWS)
-operation("torch.var(x, dim, correction=0)", lambda x, dim: var(x, dim, False, 0), **ROWS)
-operation("torch.std(x, dim, unbiased=False)", lambda x, dim: std(x, dim, False, 0), **ROWS, gradient=SPREAD)
+BIASED = ROWS | dict(gradient=SCALED.with_terms(deviating(correction=0)))
+operation("torch.var(x, dim, unbiased=False)", lambda x, dim: var(x, dim, False, 0), **BIASED)
+operation("torch.var(x, dim, correction=0)", lambda x, dim: var(x, dim, False, 0), **BIASED)
+operation(
+    "torch.std(x, dim, unbiased=False)",
+    lambda x, dim: std(x, dim, False, 0),
+    **ROWS,
+    gradient=SPREAD.with_terms(deviating(root=True, correction=0)),
+)
 
 SELECTS = dict(dtypes=ALL, tolerance=EXACT, along_dtype=(None, "int64"))
 MIRRORED = dict(dtypes=("float32", "int64"))  # the other dtypes take the same paths as in max

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from tensorparity import EXACT, FLOORED, SPREAD, operation, reduction, tensor
+from tensorparity import EXACT, FLOORED, SCALED, SPREAD, operation, reduction, tensor
+from tensorparity.case.cancellation import deviating
 
 FLOAT32 = ("float32",)
 
@@ -61,6 +62,6 @@ along("torch.nanmean", nanmean)
 whole("torch.count_nonzero", lambda x: np.sum(x != 0), dtypes=("float32", "bool"), dtype="int64")
 operation("torch.count_nonzero(x, dim=dim)", np.count_nonzero, x=tensor("m n"), dim=1, dtypes=FLOAT32)
 
-whole("torch.var_mean", lambda x: var_mean(x), method=False)
-along("torch.var_mean", var_mean, method=False)
-along("torch.std_mean", std_mean, gradient=SPREAD, method=False)
+whole("torch.var_mean", lambda x: var_mean(x), gradient=SCALED.with_terms(deviating()), method=False)
+along("torch.var_mean", var_mean, gradient=SCALED.with_terms(deviating()), method=False)
+along("torch.std_mean", std_mean, gradient=SPREAD.with_terms(deviating(root=True)), method=False)

@@ -1,4 +1,4 @@
-"""The terms that a normalisation subtracts, for the functions and the layers. See docs/judging.md."""
+"""The terms that a normalisation or a variance subtracts, for all their cases. See docs/judging.md."""
 
 from __future__ import annotations
 
@@ -52,5 +52,21 @@ def normalising(
         g = np.abs(incoming) * factor
         along = size * mean(g * standard) + standard * mean(g * size)
         return np.asarray((g + mean(g) * centred + along) / spread)
+
+    return terms
+
+
+def deviating(*, root: bool = False, correction: int = 1) -> Terms:
+    """Of the gradient of a variance, or of its `root`: x - mean, where the mean is a rounded sum."""
+
+    def terms(values: Mapping[str, Any], wrt: str | None, incoming: Array) -> Array | float:
+        x, axis = values["x"], values.get("dim")
+        if not x.size:
+            return 0.0
+        size = np.abs(x).mean(axis, keepdims=True)
+        count = x.size // size.size
+        variance = x.var(axis, keepdims=True) * count / (count - correction)
+        slope = np.divide(1 / np.sqrt(variance) if root else 2, count - correction)
+        return np.broadcast_to(np.abs(incoming).reshape(size.shape) * size * slope, x.shape)
 
     return terms

@@ -1,0 +1,44 @@
+"""Where the usual formula cancels, its rounding passes, and a gradient that is slightly off does not."""
+
+import numpy as np
+import pytest
+from support import settings
+
+from tensorparity.case.model import Sample
+from tensorparity.core.values import Tensor
+from tensorparity.judge.compare import compare
+from tensorparity.judge.reference import Reference
+from tensorparity.worker.protocol import Observation
+
+# The middle element is close to the mean, which is small beside the other elements.
+NEAR_THE_MEAN = [
+    [0.29515278, 0.21010126, 0.44715822],
+    [-7.177811, 0.06373388, -5.4454837],
+    [-1.5868134, 6.8884063, 6.776809],
+]
+
+
+@pytest.mark.parametrize(
+    ("target", "case_id", "x"),
+    [
+        ("jittor-cpu", "std", NEAR_THE_MEAN),
+        ("torch-cpu", "F.normalize-p-dim", [[0.4, -0.27, 1.99, 0.064]]),
+    ],
+)
+@np.errstate(all="ignore")
+def test_the_usual_rounding_passes_and_no_more(harness, target, case_id, x):
+    case = harness.catalogue.cases[case_id]
+    sample = Sample("ordinary", {"x": Tensor(np.array(x, "float32"), "float32")})
+    (expectation,) = Reference(case, "float32", harness.engine.oracle(case)).expect([sample])
+    trial = harness.engine.trial(case, "float32", settings(f"--targets={target}").targets[0], None)
+    (example,) = trial.run([expectation])
+    assert example.as_written.comparison.gradient_checked
+    assert not [m for m in example.as_written.comparison.mismatches if m.aspect == "gradient"]
+
+    right = expectation.gradients["x"].values
+    off = Tensor((right + 1e-3 * (np.abs(right) + 0.1)).astype("float32"), "float32")
+    answer = Observation(
+        leaves=example.as_written.observation.leaves, gradient=Observation(leaves={"x": off})
+    )
+    (wrong,) = [m.wrong for m in compare(expectation, answer).mismatches if m.aspect == "gradient"]
+    assert wrong.all()
