@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 import uuid
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -69,6 +70,7 @@ class Run:
     cpu_seconds: float
     tree_mb: float  # the peak of all its processes together, with a shared page counted once
     main_mb: float
+    cpu_ms_by_role: Counter[str]  # as last sampled, so it lacks the end of each process
 
     def figure(self, noun: str) -> int:
         return int(re.findall(rf"(\d+) {noun}", self.printed)[-1])
@@ -81,6 +83,13 @@ def run(*arguments: str, **variables: str) -> Run:
     return done
 
 
+def role(process: psutil.Process) -> str:
+    command = " ".join(process.cmdline())
+    if framework := re.search(r"adapters\.(\w+)\.driver", command):
+        return f"{framework[1]} workers"
+    return "pytest workers" if "sys.stdin.readline" in command else ""
+
+
 def measure(*arguments: str, **variables: str) -> Run:
     """A command of ours, with the CPU time and the memory of every process under it."""
     with tempfile.TemporaryDirectory() as folder, open(Path(folder, "log"), "w+") as log:
@@ -88,9 +97,12 @@ def measure(*arguments: str, **variables: str) -> Run:
         started, cpu = time.monotonic(), sum(os.times()[2:4])
         process = psutil.Popen(command, cwd=folder, env=os.environ | variables, stdout=log)
         tree = main = 0
+        spent: dict[tuple[int, str], float] = {}
         while process.poll() is None:
             try:
-                sizes = [p.memory_full_info().pss for p in (process, *process.children(recursive=True))]
+                family = (process, *process.children(recursive=True))
+                spent |= {(p.pid, role(p)): sum(p.cpu_times()[:2]) for p in family}
+                sizes = [p.memory_full_info().pss for p in family]
                 tree, main = max(tree, sum(sizes)), max(main, sizes[0])
             except psutil.Error:
                 continue
@@ -98,9 +110,12 @@ def measure(*arguments: str, **variables: str) -> Run:
         log.seek(0)
         if process.returncode > 1:
             sys.exit(log.read())
-        return Run(
-            log.read(), time.monotonic() - started, sum(os.times()[2:4]) - cpu, tree / 2**20, main / 2**20
-        )
+        seconds, cpu_seconds = time.monotonic() - started, sum(os.times()[2:4]) - cpu
+        by_role: Counter[str] = Counter()
+        for (_, name), used in spent.items():
+            if name:
+                by_role[name] += round(1000 * used)
+        return Run(log.read(), seconds, cpu_seconds, tree / 2**20, main / 2**20, by_role)
 
 
 def kernel() -> None:
@@ -141,11 +156,17 @@ def parallel() -> None:
 def comparisons() -> None:
     plain = float(subprocess.check_output([sys.executable, "-c", PLAIN_HYPOTHESIS]))
     gate = run("-n", "2")
+    if gate.figure("kernels"):  # that one was not warm
+        gate = run("-n", "2")
     ours = gate.figure("comparisons") / gate.cpu_seconds
     print(
         f"warm gate: {gate.seconds:.0f} s, {gate.tree_mb:.0f} MB, {gate.figure('kernels')} kernels compiled"
     )
     print(f"comparisons a CPU second: plain Hypothesis {plain:.0f}, the gate {ours:.0f}: {ours / plain:.1f}x")
+    print(f"{gate.cpu_seconds:.0f} CPU s for {gate.figure('comparisons')} comparisons:")
+    for name, milliseconds in gate.cpu_ms_by_role.most_common():
+        print(f"  {name}: {milliseconds / 1000:.0f}")
+    print(f"  the rest: {gate.cpu_seconds - gate.cpu_ms_by_role.total() / 1000:.0f}")
 
 
 def scale() -> None:
