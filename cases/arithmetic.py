@@ -4,7 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from tensorparity import ALL, DIVISOR, NUMBERS, POSITIVE, ROUNDED, binary, operation, tensor, unary
+from tensorparity import ALL, DIVISOR, NUMBERS, POSITIVE, ROUNDED, SCALED, binary, operation, tensor, unary
+from tensorparity.case.cancellation import whole_quotient
 
 binary("x + y", np.add, dtypes=(*ALL, "bfloat16", "int8", "complex64"), tolerance=ROUNDED)
 binary("x - y", np.subtract, dtypes=NUMBERS, tolerance=ROUNDED)
@@ -21,7 +22,13 @@ binary(
     tolerance=ROUNDED,
     gradient=False,
 )
-binary("x % y", np.remainder, y_domain=DIVISOR, dtypes=("float32", "int64"))
+binary(
+    "x % y",
+    np.remainder,
+    y_domain=DIVISOR,
+    dtypes=("float32", "int64"),
+    gradient=SCALED.with_terms(whole_quotient),
+)
 binary("x ** y", lambda x, y: x**y, domain=POSITIVE, dtypes=("float32",))
 
 with_number = partial(unary, dtypes=NUMBERS, tolerance=ROUNDED)

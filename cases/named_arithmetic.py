@@ -5,7 +5,8 @@ from functools import partial
 import numpy as np
 from scipy import special
 
-from tensorparity import DIVISOR, EXACT, POSITIVE, ROUNDED, binary, tensor, unary
+from tensorparity import DIVISOR, EXACT, POSITIVE, ROUNDED, SCALED, binary, tensor, unary
+from tensorparity.case.cancellation import whole_quotient
 
 single = partial(binary, dtypes=("float32",))
 rounded = partial(binary, dtypes=("float32", "uint8"), tolerance=ROUNDED)
@@ -25,14 +26,19 @@ with_number("torch.true_divide(x, 3)", lambda x: x / 3)
 
 
 def truncating_divide(x, y):
-    return (x - np.fmod(x, y)) // y if x.dtype.kind == "i" else np.trunc(x / y)
+    """Unlike the floor, this rounds the quotient first: in float32, 3 / 0.33333334 is 9."""
+    return (
+        (x - np.fmod(x, y)) // y
+        if x.dtype.kind == "i"
+        else np.trunc((x / y).astype("float32").astype(x.dtype))
+    )
 
 
 divides = partial(binary, y_domain=DIVISOR, dtypes=("float32", "int32"))
 divides("torch.div(x, y, rounding_mode='floor')", np.floor_divide, name="div-floor", tolerance=ROUNDED)
 divides("torch.div(x, y, rounding_mode='trunc')", truncating_divide, name="div-trunc", tolerance=ROUNDED)
-divides("torch.remainder(x, y)", np.remainder)
-divides("torch.fmod(x, y)", np.fmod)
+divides("torch.remainder(x, y)", np.remainder, gradient=SCALED.with_terms(whole_quotient))
+divides("torch.fmod(x, y)", np.fmod, gradient=SCALED.with_terms(whole_quotient))
 with_number("torch.floor_divide(x, divisor)", np.floor_divide, divisor=3, gradient=False)
 
 single("torch.pow(x, y)", np.power, domain=POSITIVE)

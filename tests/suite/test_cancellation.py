@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from support import settings
 
+from tensorparity.case.cancellation import whole_quotient
 from tensorparity.case.model import Sample
 from tensorparity.core.values import Tensor
 from tensorparity.judge.compare import compare
@@ -42,3 +43,26 @@ def test_the_usual_rounding_passes_and_no_more(harness, target, case_id, x):
     )
     (wrong,) = [m.wrong for m in compare(expectation, answer).mismatches if m.aspect == "gradient"]
     assert wrong.all()
+
+
+def expect_division(harness, case_id, x, y):
+    case = harness.catalogue.cases[case_id]
+    inputs = {name: Tensor(np.array([value], "float32"), "float32") for name, value in dict(x=x, y=y).items()}
+    return case, *Reference(case, "float32", harness.engine.oracle(case)).expect([Sample("ordinary", inputs)])
+
+
+@pytest.mark.parametrize("target", ["torch-cpu", "paddle-cpu", "jittor-cpu"])
+@pytest.mark.parametrize("case_id", ["div-trunc", "div-floor", "fmod", "remainder", "Tensor.__mod__"])
+@np.errstate(all="ignore")
+def test_a_quotient_that_rounds_to_a_whole_number(harness, target, case_id):
+    case, expectation = expect_division(harness, case_id, -3, -1 / 3)
+    trial = harness.engine.trial(case, "float32", settings(f"--targets={target}").targets[0], None)
+    (example,) = trial.run([expectation])
+    assert not (example.rewritten or example.as_written).comparison.mismatches
+
+
+@pytest.mark.parametrize(("x", "y"), [(3, 0.25), (3, 0.35), (0, 2), (1e-30, 1e30)])
+@np.errstate(all="ignore")
+def test_no_other_quotient_may_be_a_step_off(x, y):
+    values = dict(x=np.array([x], float), y=np.array([y], float))
+    assert not whole_quotient(values, "y", np.ones(1)).any()

@@ -1,4 +1,4 @@
-"""The terms that a normalisation or a variance subtracts, for all their cases. See docs/judging.md."""
+"""The rounded terms of usual formulas that several cases share. See docs/judging.md."""
 
 from __future__ import annotations
 
@@ -70,3 +70,17 @@ def deviating(*, root: bool = False, correction: int = 1) -> Terms:
         return np.broadcast_to(np.abs(incoming).reshape(size.shape) * size * slope, x.shape)
 
     return terms
+
+
+def whole_quotient(values: Mapping[str, Any], wrt: str | None, incoming: Array) -> Array | float:
+    """Of a float32 remainder's gradient for y, which is minus the whole part of x / y.
+
+    Where only rounding makes that quotient whole, PyTorch takes the exact one in `remainder` and the rounded
+    one in `fmod`. So there the gradient may be off by one step.
+    """
+    if wrt != "y":
+        return 0.0
+    x, y = values["x"], values["y"]
+    at_a_step = (np.asarray(x / y, "float32") % 1 == 0) & (np.fmod(x, y) != 0) & (np.abs(x) > np.abs(y) / 2)
+    steps = np.abs(incoming) * at_a_step / (2 * np.finfo("float32").eps)  # the bound is 2 eps of this
+    return np.asarray(steps.sum(tuple(range(steps.ndim - np.ndim(y)))))

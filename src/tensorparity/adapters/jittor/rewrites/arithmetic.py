@@ -53,11 +53,15 @@ def as_double(value: Any) -> Any:
 
 
 def divided(x: Any, y: Any, *, floor: bool, remainder: bool) -> Any:
-    floats = "float" in common_dtype(x, y)
+    dtype = common_dtype(x, y)
+    floats = "float" in dtype
 
     def compute(x: Any, y: Any) -> Any:
         x, y = broadcast(*[as_double(v) if floats else v for v in (x, y)])
         quotient, rest = truncated_division(x, y)
+        if floats and not floor and not remainder:  # PyTorch rounds the quotient before it truncates
+            rounded = as_double((x / y).detach().cast(dtype))
+            return jt.ternary(rounded.abs() == quotient.abs() + 1, rounded, quotient)
         if not floor:
             return rest if remainder else quotient
         crosses = (rest != 0) & ((x < 0) != (y < 0))
