@@ -87,8 +87,11 @@ def test_the_careful_ports_pass(optimizer, seed):
     assert not report.notes
 
 
-def test_pytorch_is_not_needed():
-    assert check_port(inputs=batch(0), **builders(EXAMPLE, "sgd", "paddle", "jittor")).base == "paddle-cpu"
+@pytest.mark.parametrize(("optimizer", "seed"), [("sgd", 0), ("adam", 4)])
+def test_pytorch_is_not_needed(optimizer, seed):
+    report = check_port(inputs=batch(seed), seed=seed, **builders(EXAMPLE, optimizer, "paddle", "jittor"))
+    assert report.base == "paddle-cpu"
+    assert report.notes == ["paddle-cpu's optimizer does not run in float64, so the noise is not measured"]
 
 
 @pytest.mark.parametrize("mistake", MISTAKES)

@@ -81,8 +81,8 @@ class Models(Protocol):
     def zero_grad(self, optimizer: Any, /) -> None: ...
 
 
-class StandardModels(Models, Protocol):
-    """PyTorch's, whose rounding `check_port` measures against a twin in float64."""
+class WidenedModels(Models, Protocol):
+    """Of a framework that can come first in `check_port`, which measures its rounding on a float64 twin."""
 
     def to_float64(self, model: Any, /) -> None: ...
 

@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorparity.core.protocols import Driver, StandardModels
+from tensorparity.core.protocols import Driver, WidenedModels
 from tensorparity.core.values import cotangent
 from tensorparity.engine import weights
 from tensorparity.port.places import Arrays, Place, Readings
@@ -84,7 +84,7 @@ class HostedModel:
             )
         self.layers = self.models.layers(self.model) if self.models.is_model(self.model) else []
         if wide and self.layers:
-            typing.cast(StandardModels, self.models).to_float64(self.model)
+            typing.cast(WidenedModels, self.models).to_float64(self.model)
 
     @property
     def slots(self) -> dict[str, weights.Slot]:

@@ -61,7 +61,7 @@ class Lockstep:
         if given.step == 1:
             _require_repeatable(self.base, expected, run(self.base, {}))
         forced = {place: value for place, value in expected.items() if place.is_activation}
-        wide = self._in_float64(lambda model: run(model, forced))
+        wide = self._in_float64("model", lambda model: run(model, forced))
         for port in self._living():
             self._judge(given, port, self._gaps(port, run(port, forced), expected, wide))
         return expected
@@ -87,7 +87,7 @@ class Lockstep:
         def stepped(model: RemoteModel) -> Arrays:
             return model.step(given.state, given.gradients)
 
-        expected, wide = stepped(self.base), self._in_float64(stepped)
+        expected, wide = stepped(self.base), self._in_float64("optimizer", stepped)
         for port in self._living():
             got = stepped(port)
             gaps = (
@@ -97,13 +97,13 @@ class Lockstep:
             )
             self._judge(given, port, gaps)
 
-    def _in_float64(self, action: Callable[[RemoteModel], dict[Key, Any]]) -> dict[Key, Any]:
+    def _in_float64(self, part: str, action: Callable[[RemoteModel], dict[Key, Any]]) -> dict[Key, Any]:
+        """Each part is tried by itself: Paddle's optimizers stay in float32, though its models do not."""
         if self.wide is not None:
             with contextlib.suppress(InputError):
                 return action(self.wide)
-        self.wide = None
         self.report.note(
-            f"{self.base.target.name}'s model does not run in float64, so the noise is not measured"
+            f"{self.base.target.name}'s {part} does not run in float64, so the noise is not measured"
         )
         return {}
 

@@ -61,6 +61,10 @@ def set_training(layer: Any, training: bool) -> None:
         layer.eval()
 
 
+def to_float64(model: Any) -> None:
+    model.to(dtype="float64")
+
+
 def gradients(loss: Any, tensors: list[Any]) -> list[Any]:
     for tensor in tensors:
         tensor.clear_gradient(False)
