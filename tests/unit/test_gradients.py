@@ -46,6 +46,21 @@ def test_stairs_finer_than_the_step_do_not_overrule_pytorch():
     assert not (found.checked & (found.values != 0)).any()
 
 
+@given(st.floats(-36, -31))
+def test_a_slope_lost_inside_the_reference_does_not_overrule_pytorch(tiny):
+    x = np.array([-22.0, tiny])
+    right = cotangent(x.shape, 0).sum() * np.exp(x) / (1 + np.exp(x).sum())
+    found = gradient(lambda x: np.full(2, np.log(1 + np.exp(x).sum())), x, right)
+    assert not (found.checked & (np.abs(found.values - right) > found.slack)).any()
+
+
+def test_a_result_that_stands_still_overrules_a_slope_that_it_would_have_shown():
+    found = gradient(lambda x: np.full(2, 1e-10), np.array([1.0, 2.0]), pytorch=np.full(2, 1e-8))
+    assert found.checked.all()
+    assert not found.values.any()
+    assert found.slack.max() < 1e-15
+
+
 def test_at_a_kink_pytorch_chooses_and_without_it_nothing_is_checked():
     x = np.array([0.0, 2.0])
     assert gradient(np.abs, x, elementwise=True).checked.tolist() == [False, True]

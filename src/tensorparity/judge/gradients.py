@@ -95,11 +95,14 @@ def _by_element(
 
     # Where the two agree, PyTorch's value has more digits. Where they do not, PyTorch is wrong.
     overruled = certain & ~slopes.agree_with(pytorch)
+    unseen = overruled & (slopes.terms == 0) & differences.could_hide(pytorch)
+    overruled &= ~unseen
     if overruled.any():
         # A step that spans whole stairs, as of floor(x / y), measures a ramp that a far shorter one lacks.
         shorter = differences.slopes(differences.step * _SHORTER, overruled)
         checked &= ~overruled | shorter.agree_with(slopes.values)
     slack = np.where(certain, np.where(overruled | ~slopes.measured, slopes.slack, 0.0), np.inf)
+    slack = np.where(unseen, np.abs(pytorch), slack)
     slack[moderate & ~certain & slopes.bracket(pytorch)] = 0.0
     if differences.elementwise and (checked & np.isinf(pytorch)).any():
         slack[~certain & (differences.pole() == pytorch)] = 0.0

@@ -136,6 +136,10 @@ class Differences:
             high=self.per_input(np.fmax(right, left)),
         )
 
+    def could_hide(self, gradient: Array) -> Array:
+        """Whether a step along `gradient` is lost in a sum with 1, as inside log(1 + tiny)."""
+        return np.asarray(np.abs(gradient) * self.step <= 32 * _EPS * self.per_input(np.abs(self.weights)))
+
     def pole(self) -> Array:
         """For an elementwise call: the infinity that the slope grows towards, as at sqrt(0); else NaN."""
         steps = self.step, self.step * _FINER
