@@ -97,4 +97,4 @@ def _reference_with(mismatch: Mismatch, expectation: Expectation, /, **changes: 
         return expectation.evaluate([{**expectation.values, **changes}])[0].get(mismatch.path, np.nan)
     other = expectation.on(Sample("wide", expectation.inputs_with(changes)))
     gradient = other.gradients.get(mismatch.path) if other.wrt else None
-    return gradient.values if gradient else np.nan
+    return gradient.values if gradient else np.full(np.shape(other.values[mismatch.path]), np.nan)

@@ -206,7 +206,7 @@ def fits_cross_entropy_counts_ignored_labels(
 def fits_cross_entropy_takes_other_targets(
     got: Array, x: Array, reference: Lookup, wrt: str | None, eps: float
 ) -> Any:
-    model = reference(x=x.swapaxes(1, 2) if wrt else floored_log_softmax(x.swapaxes(1, 2)))
+    model = reference(x=floored_log_softmax(x.swapaxes(1, 2)))
     return np.abs(got - (model.swapaxes(1, 2) if wrt else model)) <= 64 * eps * (1 + np.abs(model).max())
 
 
