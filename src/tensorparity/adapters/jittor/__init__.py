@@ -58,6 +58,7 @@ ADAPTER = Adapter(
     speedup=f"{__name__}.fast_compile",
     first_start="Jittor compiles its core on its first start, which takes about 3 minutes",
     confirmed=(
+        "AMD AVX2, g++ 12 for znver2",
         "AMD AVX2, g++ 12 for znver3",
         "AMD AVX-512, g++ 12 for znver3",
         "AMD AVX-512, g++ 13 for icelake-server",
