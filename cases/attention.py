@@ -8,9 +8,13 @@ from tensorparity import EXACT, NORMALISED, Domain, constant, indices, mask, ope
 SINGLE = ("float32",)
 
 
+def masked_scores(q, k, allowed, scale):
+    return q @ k.swapaxes(-1, -2) * (scale or q.shape[-1] ** -0.5) + np.where(allowed, 0, -np.inf)
+
+
 def shares(q, k, allowed, scale):
     """A query that may see no key gives each 0."""
-    scores = q @ k.swapaxes(-1, -2) * (scale or q.shape[-1] ** -0.5) + np.where(allowed, 0, -np.inf)
+    scores = masked_scores(q, k, allowed, scale)
     blind = (scores == -np.inf).all(-1, keepdims=True)
     return np.where(blind, 0, special.softmax(scores, -1) if scores.size else scores)
 
@@ -23,16 +27,28 @@ def causal(q, k):
     return np.tri(q.shape[2], k.shape[2])
 
 
+def kept_logsumexp(scores, share):
+    """A fused kernel rebuilds each share as exp(score - logsumexp), where logsumexp is max + log(sum)."""
+    size = abs(np.logaddexp.reduce(scores, -1, keepdims=True))
+    log_sum = -np.log(share.max(-1, keepdims=True, initial=0))
+    at_worst = log_sum / np.finfo("float32").eps  # its rounding can lose the log(sum), and no more
+    return np.where(np.isfinite(size), np.minimum(size, at_worst), 0)
+
+
 def score_terms(allowed=lambda values: True, scale=None):
     """A score's gradient is its share times (its product of `incoming` and v, less the mean product)."""
 
     def terms(values, wrt, incoming):
         q, k, v = (values[name] for name in "qkv")
         share, products = shares(q, k, allowed(values), scale), abs(incoming) @ abs(v).swapaxes(-1, -2)
-        scores = (
-            share * (products + (share * products).sum(-1, keepdims=True)) * (scale or q.shape[-1] ** -0.5)
-        )
-        return scores @ abs(k) if wrt == "q" else scores.swapaxes(-1, -2) @ abs(q) if wrt == "k" else 0.0
+        rebuilt = share * kept_logsumexp(masked_scores(q, k, allowed(values), scale), share)
+        if wrt == "v":
+            return rebuilt.swapaxes(-1, -2) @ abs(incoming)
+        signed = incoming @ v.swapaxes(-1, -2)
+        scores = share * (products + (share * products).sum(-1, keepdims=True))
+        scores += rebuilt * abs(signed - (share * signed).sum(-1, keepdims=True))
+        scores *= scale or q.shape[-1] ** -0.5
+        return scores @ abs(k) if wrt == "q" else scores.swapaxes(-1, -2) @ abs(q)
 
     return NORMALISED.with_terms(terms)
 

@@ -19,28 +19,36 @@ NEAR_THE_MEAN = [
 ]
 
 
+def attention_inputs(size):
+    """The first query's scores grow with `size`. At 1,000 the smaller still has a share, and later none."""
+    q = [[size, 1.310971, 0.034292344], [1.5, 0.42132494, -0.41801846]]
+    k = [[-0.2935394, -0.5460627, -100.0], [-0.15, -100.0, 0.66631037]]
+    return dict(v=[[[[-1.9, -0.5, 0.3], [0.1, -0.2, 0.7]]] * 2], q=[[q] * 2], k=[[k] * 2])
+
+
 @pytest.mark.parametrize(
-    ("target", "case_id", "x"),
+    ("target", "case_id", "inputs"),
     [
-        ("jittor-cpu", "std", NEAR_THE_MEAN),
-        ("torch-cpu", "F.normalize-p-dim", [[0.4, -0.27, 1.99, 0.064]]),
+        ("jittor-cpu", "std", dict(x=NEAR_THE_MEAN)),
+        ("torch-cpu", "F.normalize-p-dim", dict(x=[[0.4, -0.27, 1.99, 0.064]])),
+        ("torch-cpu", "F.scaled_dot_product_attention", attention_inputs(1000.5)),
+        ("torch-cpu", "F.scaled_dot_product_attention", attention_inputs(9e4)),
     ],
 )
 @np.errstate(all="ignore")
-def test_the_usual_rounding_passes_and_no_more(harness, target, case_id, x):
-    case = harness.catalogue.cases[case_id]
-    sample = Sample("ordinary", {"x": Tensor(np.array(x, "float32"), "float32")})
+def test_the_usual_rounding_passes_and_no_more(harness, target, case_id, inputs):
+    case, wrt = harness.catalogue.cases[case_id], next(iter(inputs))
+    sample = Sample("ordinary", {n: Tensor(np.array(x, "float32"), "float32") for n, x in inputs.items()})
     (expectation,) = Reference(case, "float32", harness.engine.oracle(case)).expect([sample])
     trial = harness.engine.trial(case, "float32", settings(f"--targets={target}").targets[0], None)
     (example,) = trial.run([expectation])
     assert example.as_written.comparison.gradient_checked
     assert not [m for m in example.as_written.comparison.mismatches if m.aspect == "gradient"]
 
-    right = expectation.gradients["x"].values
+    right = expectation.gradients[wrt].values
     off = Tensor((right + 1e-3 * (np.abs(right) + 0.1)).astype("float32"), "float32")
-    answer = Observation(
-        leaves=example.as_written.observation.leaves, gradient=Observation(leaves={"x": off})
-    )
+    seen = example.as_written.observation
+    answer = Observation(leaves=seen.leaves, gradient=Observation(leaves={**seen.gradient.leaves, wrt: off}))
     (wrong,) = [m.wrong for m in compare(expectation, answer).mismatches if m.aspect == "gradient"]
     assert wrong.all()
 
