@@ -12,15 +12,14 @@ def masked_scores(q, k, allowed, scale):
     return q @ k.swapaxes(-1, -2) * (scale or q.shape[-1] ** -0.5) + np.where(allowed, 0, -np.inf)
 
 
-def shares(q, k, allowed, scale):
+def shares(scores):
     """A query that may see no key gives each 0."""
-    scores = masked_scores(q, k, allowed, scale)
     blind = (scores == -np.inf).all(-1, keepdims=True)
     return np.where(blind, 0, special.softmax(scores, -1) if scores.size else scores)
 
 
 def attention(q, k, v, allowed=True, scale=None):
-    return shares(q, k, allowed, scale) @ v
+    return shares(masked_scores(q, k, allowed, scale)) @ v
 
 
 def causal(q, k):
@@ -40,15 +39,16 @@ def score_terms(allowed=lambda values: True, scale=None):
 
     def terms(values, wrt, incoming):
         q, k, v = (values[name] for name in "qkv")
-        share, products = shares(q, k, allowed(values), scale), abs(incoming) @ abs(v).swapaxes(-1, -2)
-        rebuilt = share * kept_logsumexp(masked_scores(q, k, allowed(values), scale), share)
+        scores = masked_scores(q, k, allowed(values), scale)
+        share = shares(scores)
+        rebuilt = share * kept_logsumexp(scores, share)
         if wrt == "v":
             return rebuilt.swapaxes(-1, -2) @ abs(incoming)
-        signed = incoming @ v.swapaxes(-1, -2)
-        scores = share * (products + (share * products).sum(-1, keepdims=True))
-        scores += rebuilt * abs(signed - (share * signed).sum(-1, keepdims=True))
-        scores *= scale or q.shape[-1] ** -0.5
-        return scores @ abs(k) if wrt == "q" else scores.swapaxes(-1, -2) @ abs(q)
+        signed, products = incoming @ v.swapaxes(-1, -2), abs(incoming) @ abs(v).swapaxes(-1, -2)
+        sizes = share * (products + (share * products).sum(-1, keepdims=True))
+        sizes += rebuilt * abs(signed - (share * signed).sum(-1, keepdims=True))
+        sizes *= scale or q.shape[-1] ** -0.5
+        return sizes @ abs(k) if wrt == "q" else sizes.swapaxes(-1, -2) @ abs(q)
 
     return NORMALISED.with_terms(terms)
 
