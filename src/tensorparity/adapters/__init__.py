@@ -24,10 +24,13 @@ class Adapter:
     lacks: Callable[[str], str | None] = lambda device: None  # a missing tool and its cure
     first_start: str | None = None  # said on screen if the first start is slow
     speedup: str | None = None  # a module whose `enable()` the worker calls before the driver starts
-    like: str | None = None  # a framework whose rewrites and known differences hold for this one too
+    like: str | None = None  # a framework whose library, rewrites and known differences hold for this one too
     import_last: bool = False  # in a worker that holds two frameworks
     confirmed: tuple[str, ...] = ()  # the platforms on which the gate is green, as `doctor` names them
     alias: str | None = None  # what its users import it as, and its native fixes call it
+    library: str | None = (
+        None  # the framework under `tensorparity.compat`, which then makes its rewritten runs
+    )
 
 
 def rewrite(*apis: str) -> Callable[[Definition], Definition]:

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from tensorparity.case.model import Computation
+from tensorparity.case.model import Case, Computation
 from tensorparity.case.source import extract, parse_file
 from tensorparity.core.errors import InputError
 from tensorparity.engine.routing import compose
-from tensorparity.engine.targets import adapter_folder, adapter_for
+from tensorparity.engine.targets import adapter_folder, adapter_for, library_of
 from tensorparity.judge.known import Fix
 from tensorparity.worker.protocol import Program
 
@@ -36,6 +36,8 @@ class Rewrite:
 @functools.cache
 def rewrites_of(framework: str) -> dict[str, Rewrite]:
     table: dict[str, Rewrite] = {}
+    if framework in ("paddle", "jittor"):
+        return table
     for file in sorted((adapter_folder(framework) / "rewrites").glob("*.py")):
         for statement in parse_file(file).body:
             for api, expression in _declared(statement):
@@ -63,7 +65,16 @@ def rewritten(computation: Computation, framework: str) -> Program | None:
         (extract(file, {table[api].root for api in group}), tuple((a, table[a].expression) for a in group))
         for file, group in by_file.items()
     )
-    return Program(source, modules, computation.writes, computation.lives) if modules else None
+    # A round trip is of native tensors, and so are the objects of a class that an adapter has rewritten.
+    is_native = (isinstance(computation, Case) and computation.guest) or any(map(is_class, apis))
+    library = "" if is_native else library_of(framework) or ""
+    if not modules and not library:
+        return None
+    return Program(source, modules, computation.writes, computation.lives, library)
+
+
+def is_class(api: str) -> bool:
+    return api.rpartition(".")[2][:1].isupper()
 
 
 def fixed(computation: Computation, fix: Fix, module_name: str) -> Program:

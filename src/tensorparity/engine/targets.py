@@ -43,6 +43,11 @@ def adapter_for(framework: str) -> Adapter:
     return adapter
 
 
+def library_of(framework: str) -> str | None:
+    adapter = adapter_for(framework)
+    return adapter.library or (library_of(adapter.like) if adapter.like else None)
+
+
 def adapter_folder(framework: str) -> Path:
     return driver_file(framework).parent
 
@@ -100,7 +105,8 @@ class Target:
         order = [f"{adapter.package}.driver" for adapter in sorted(held, key=lambda a: a.import_last)]
         environment = {k: v for adapter in held for k, v in adapter.environment(self.device).items()}
         speedup = held[0].speedup or held[1].speedup
-        return Launch(self.python, self.device, own, other, tuple(dict.fromkeys(order)), environment, speedup)
+        drivers, library = tuple(dict.fromkeys(order)), library_of(self.framework)
+        return Launch(self.python, self.device, own, other, drivers, environment, speedup, library)
 
 
 @functools.cache  # it may run a compiler

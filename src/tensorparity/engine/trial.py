@@ -82,6 +82,7 @@ class Trial:
         self.as_written = programs.as_written(computation)
         self.rewritten = programs.rewritten(computation, target.framework)
         self._surviving = [effect for effect in explainer.effects if effect.survives_rewrite]
+        self._native = [effect for effect in explainer.effects if not effect.only_rewritten]
         here = ("", *computation.case_ids[:1])
         self._recorded_elsewhere = {k.id for k in explainer.effects.values() if k.recorded_at not in here}
 
@@ -104,9 +105,11 @@ class Trial:
                 observation = seen[len(expectations) + index]
                 if observation.status in ("crashes", "timeout", "fault"):  # no reply said which were used
                     observation.used = [api for _, module in self.rewritten.rewrites for api, _ in module]
-                if observation.used or observation.status == "not_run":
+                if self.rewritten.library and observation.status != "missing":
+                    observation.used = sorted({*observation.used, self.computation.api})
+                if self.rewritten.library or observation.used or observation.status == "not_run":
                     rewritten = self._judge(expectation, observation, self._surviving)
-            as_written = self._judge(expectation, seen[index], self.explainer.effects)
+            as_written = self._judge(expectation, seen[index], self._native)
             examples.append(Example(expectation, as_written, rewritten))
         return examples
 
@@ -114,13 +117,13 @@ class Trial:
         """Every other known difference may still show."""
         assert known.fix is not None
         program = programs.fixed(self.computation, known.fix, self.target.adapter.alias or known.framework)
-        others = [effect for effect, owner in self.explainer.effects.items() if owner is not known]
+        others = [effect for effect in self._native if self.explainer.effects[effect] is not known]
         seen = self.worker.run([Call(program, e.sample.inputs, e.wrt, program) for e in expectations])
         return [self._judge(*pair, others) for pair in zip(expectations, seen, strict=True)]
 
     def shows(self, effect: Effect, example: Example) -> bool:
         """Whether or not another effect has been given the credit."""
-        runs = example.runs.values() if effect.survives_rewrite else [example.as_written]
+        runs = [judgement for run, judgement in example.runs.items() if run in effect.runs]
         return any(
             self.explainer.explain(mismatch, example.expectation, [effect])[0].known
             for judgement in runs

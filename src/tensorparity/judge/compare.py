@@ -31,6 +31,7 @@ class Mismatch:
     bound: Array = field(default_factory=lambda: _NO_BOUND)
     of_input: bool = False
     known: str = ""  # the id of the known difference that explains it
+    given_up: str = ""  # that effect's reason, if the library has it by choice
 
 
 @dataclass

@@ -54,11 +54,12 @@ class Explainer:
                 continue
             names = names or names_for(mismatch, expectation, self.facts)
             explained = self._try(effect, _explained, names, mismatch, unfit=False)
+            known, given_up = self.effects[effect].id, effect.given_up
             if left is None:
                 if np.any(explained):
-                    return [replace(mismatch, known=self.effects[effect].id)]
+                    return [replace(mismatch, known=known, given_up=given_up)]
             elif (explained := explained & left).any():
-                parts.append(replace(mismatch, known=self.effects[effect].id, wrong=explained))
+                parts.append(replace(mismatch, known=known, given_up=given_up, wrong=explained))
                 if not (left := left & ~explained).any():
                     return parts
         return [*parts, replace(mismatch, wrong=left)]

@@ -40,6 +40,8 @@ class Effect:
     pytorch: SpecifierSet
     facts: Mapping[str, Any]
     survives_rewrite: bool
+    only_rewritten: bool
+    given_up: str  # why the library has it, where that is a choice
     aspects: tuple[str, ...]
     when: Formula | None
     symptoms: Mapping[str, Formula]  # by the part that they describe: values, holds, dtype, shape
@@ -50,6 +52,10 @@ class Effect:
     @property
     def is_general(self) -> bool:
         return "*" in (*self.apis, *self.cases)
+
+    @property
+    def runs(self) -> tuple[str, ...]:
+        return ("as_written",) * (not self.only_rewritten) + ("rewritten",) * self.survives_rewrite
 
     def names(self, computation: Computation) -> bool:
         """A function's name also stands for its method spellings."""

@@ -28,9 +28,18 @@ KNOWN_FORMAT = 2
 KINDS = ("defect", "convention", "missing")
 _SHORTEST_SENTENCE_BYTES = 12  # for scripts that put no spaces between words
 _SUBJECT = ("apis", "cases")
-_SCOPE = ("frameworks", "dtypes", "devices", "versions", "pytorch", "facts", "survives_rewrite")
+_SCOPE = (
+    "frameworks",
+    "dtypes",
+    "devices",
+    "versions",
+    "pytorch",
+    "facts",
+    "survives_rewrite",
+    "only_rewritten",
+)
 _SYMPTOMS = ("values", "holds", "dtype", "shape")
-_EFFECT = (*_SUBJECT, *_SCOPE, "aspect", "when", *_SYMPTOMS, "message", "corrupts", "witness")
+_EFFECT = (*_SUBJECT, *_SCOPE, "aspect", "when", *_SYMPTOMS, "message", "corrupts", "given_up", "witness")
 _ENTRY = ("id", "kind", "summary", "fix", "no_rewrite", "upstream", "varies", "recorded_at", "also")
 
 
@@ -130,6 +139,8 @@ class _FileReader:
         formulas = {key: self._formula(table, key) for key in ("when", *_SYMPTOMS) if key in table.data}
         if not table.data.keys() & {*_SYMPTOMS, "message"}:
             table.fail(None, "say what happens instead, with values, holds, dtype, shape or message")
+        only_rewritten = table.get("only_rewritten", bool, False)
+        given_up = " ".join(table.get("given_up", str, "").split())
         return Effect(
             frameworks=table.names("frameworks", self.frameworks, self.framework),
             apis=tuple(map(short_name, _patterns(table, "apis", self.apis))),
@@ -142,7 +153,9 @@ class _FileReader:
                 name: _versions(table, "facts", value) if self.format > 1 and _is_range(value) else value
                 for name, value in table.get("facts", dict, {}).items()
             },
-            survives_rewrite=table.get("survives_rewrite", bool, False),
+            survives_rewrite=table.get("survives_rewrite", bool, False) or only_rewritten or bool(given_up),
+            only_rewritten=only_rewritten,
+            given_up=given_up,
             aspects=table.names("aspect", ASPECTS),
             when=formulas.pop("when", None),
             symptoms=formulas,

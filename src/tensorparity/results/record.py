@@ -126,6 +126,7 @@ class Cell(Verdict):
     rewrites: list[str]  # the APIs whose rewrites ran
     notes: list[str]  # known differences that are recorded at another case
     stale: list[str]
+    given_up: NotRequired[list[str]]  # why the library leaves what the rewritten run shows
     failed_fixes: NotRequired[list[str]]
     findings: list[Finding]
 

@@ -46,6 +46,8 @@ class Item:
         judgements = [judgement for example in examples for judgement in example.runs.values()]
         self.errors += dict.fromkeys(f"{name}: {j.not_run}" for j in judgements if j.is_fault)
         rewrites = sorted({api for judgement in judgements for api in judgement.observation.used})
+        rewritten = [example.rewritten for example in examples if example.rewritten]
+        has_rewrite = bool(rewrites or (trial.rewritten and trial.rewritten.library))
         by_class = defaultdict(list)
         for example in examples:
             by_class[example.expectation.sample.input_class].append(example)
@@ -55,14 +57,15 @@ class Item:
             self._shrink(trial, pending)
         return {
             "target": name,
-            **self._verdict(trial, examples, bool(rewrites)),
+            **self._verdict(trial, examples, has_rewrite),
             "classes": {
-                c: self._verdict(trial, by_class[c], bool(rewrites)) for c in INPUT_CLASSES if c in by_class
+                c: self._verdict(trial, by_class[c], has_rewrite) for c in INPUT_CLASSES if c in by_class
             },
             "gradients": sum(any(j.comparison.gradient_checked for j in e.runs.values()) for e in examples),
             "worst_share": round(max(e.as_written.comparison.worst_share for e in examples), 3),
             "rewrites": rewrites,
             "notes": sorted({name for judgement in judgements for name in judgement.notes}),
+            "given_up": sorted({m.given_up for judgement in rewritten for m in judgement.mismatches} - {""}),
             "stale": self._stale(trial, examples),
             "failed_fixes": self._failed_fixes(trial, examples),
             "findings": [self._finding(trial, pending) for pending in found],
@@ -124,7 +127,7 @@ class Item:
             "rewritten": overall([(e.rewritten or e.as_written).outcome for e in examples])
             if has_rewrite
             else "",
-            "examples": sum(not example.as_written.not_run for example in examples),
+            "examples": sum(any(not j.not_run for j in e.runs.values()) for e in examples),
             "reason": next(iter(faults or [j.not_run for j in judgements if j.not_run]), ""),
         }
 
@@ -134,7 +137,8 @@ class Item:
         for (known, witness), example in zip(self.witnesses, last, strict=True):
             effects = [effect for effect in witness.effects if effect in trial.explainer.effects]
             must_show = not known.varies and any(self._is_confirmed(effect, trial) for effect in effects)
-            ran = not any(judgement.not_run for judgement in example.runs.values())
+            runs = {run for effect in effects for run in effect.runs}
+            ran = not any(judgement.not_run for run, judgement in example.runs.items() if run in runs)
             if must_show and ran and not any(trial.shows(effect, example) for effect in effects):
                 stale.add(known.id)
         return sorted(stale)

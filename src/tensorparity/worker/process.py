@@ -43,6 +43,7 @@ class Launch:
     import_order: tuple[str, ...]
     environment: Mapping[str, str]
     speedup: str | None = None
+    library: str | None = None
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,7 @@ class WorkerProcess:
             "driver": launch.driver,
             "guest": launch.guest,
             "speedup": launch.speedup,
+            "library": launch.library,
             "drivers": launch.import_order,
             "packages": {name: getattr(importlib.util.find_spec(name), "origin", None) for name in roots},
         }

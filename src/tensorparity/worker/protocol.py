@@ -23,6 +23,7 @@ class Program:
     rewrites: tuple[tuple[str, tuple[tuple[str, str], ...]], ...] = ()  # (source, ((api, expression), ...))
     writes: bool = False  # whether it may change its inputs
     lives: str | None = None  # where its results should be, if not on the worker's device
+    library: str = ""  # a framework, if `torch` is to be `tensorparity.compat` on it
 
 
 @dataclass(slots=True)

@@ -11,7 +11,10 @@ from typing import Any
 
 class Rewrites:
     def __init__(
-        self, modules: Sequence[tuple[str, Sequence[tuple[str, str]]]], is_tensor: Callable[[Any], bool]
+        self,
+        modules: Sequence[tuple[str, Sequence[tuple[str, str]]]],
+        is_tensor: Callable[[Any], bool],
+        adapted: Callable[[Any], Any] = lambda rewrite: rewrite,
     ) -> None:
         self.is_tensor = is_tensor
         self.used: set[str] = set()
@@ -20,7 +23,7 @@ class Rewrites:
             namespace: dict[str, Any] = {"__name__": "rewrites"}
             try:
                 exec(compile(source, "<rewrite>", "exec"), namespace)
-                self.table.update({api: eval(expression, namespace) for api, expression in expressions})
+                self.table.update({api: adapted(eval(text, namespace)) for api, text in expressions})
             except (AttributeError, ImportError) as error:  # another version may lack what a rewrite uses
                 self.table.update({api: error for api, _ in expressions})
 

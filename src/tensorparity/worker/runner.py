@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from typing import Any
 
 import numpy as np
 
+from tensorparity.core.heap import loading_for_good
 from tensorparity.core.protocols import Driver
 from tensorparity.core.values import MAX_ELEMENTS, Tensor, cotangent
 from tensorparity.worker import marshalling
+from tensorparity.worker.library import LibraryDriver
 from tensorparity.worker.rewrites import Rewrites
 
 Reply = dict[str, Any]  # the fields of an Observation that are set
@@ -22,17 +25,31 @@ class _NotRun(Exception):
     """The framework cannot hold an input, so the call would be tested on something else."""
 
 
+class _NotBuilt(_NotRun):
+    """Nor in its dtype and shape. That excuses a framework, but the library must take every input."""
+
+
 class _Spoiled(Exception):
     """The process was of no use before the call began, as after a CUDA error that showed late."""
 
 
+@functools.cache
+def library_driver(framework: str, native: Driver) -> Any:
+    with loading_for_good():
+        return LibraryDriver(framework, native)
+
+
 class Runner:
     def __init__(self, program: dict[str, Any], driver: Driver, guest: Driver, device: str) -> None:
+        self.library = library_driver(program["library"], driver) if program["library"] else None
+        if self.library:
+            driver = guest = self.library
         self.driver, self.guest, self.device = driver, guest, device
         self.source: str = program["source"]
         self.writes: bool = program["writes"]
         self.lives: str = program["lives"] or device
-        self.rewrites = Rewrites(program["rewrites"], driver.is_tensor)
+        adapted = self.library.on_native_tensors if self.library else lambda rewrite: rewrite
+        self.rewrites = Rewrites(program["rewrites"], driver.is_tensor, adapted)
         namespace = {"torch": driver.MODULE, "F": driver.FUNCTIONAL, "np": np, "rewrites": self.rewrites}
         namespace |= {"own": driver, "guest": guest, "__name__": "case"}
         exec(compile(self.source, "<case>", "exec"), namespace)
@@ -47,7 +64,8 @@ class Runner:
             arguments = {name: self._build(value, verify=not wrt) for name, value in inputs.items()}
             reply = self._gradients(arguments, wrt) if wrt else self._values(arguments, inputs)
         except _NotRun as error:
-            reply = {"status": "not_run", "message": str(error)}
+            lacking = self.library and isinstance(error, _NotBuilt)
+            reply = {"status": "missing" if lacking else "not_run", "message": str(error)}
         except _Spoiled as error:
             reply = {"status": "fault", "message": str(error)}
         except Exception as error:
@@ -69,10 +87,11 @@ class Runner:
             failure = self._failure(error)
             if failure["status"] == "fault" or failure.get("restart"):
                 raise _Spoiled(f"while an input was built: {failure['message']}") from None
-            raise _NotRun(f"cannot build a {value.dtype} input: {self._describe(error)}") from None
+            raise _NotBuilt(f"cannot build a {value.dtype} input: {self._describe(error)}") from None
         if not _identical(arrived, value):
             shapes = f"{value.dtype} {value.array.shape} arrives as {arrived.dtype} {arrived.array.shape}"
-            raise _NotRun(f"the framework cannot hold the input: {shapes}")
+            in_form = (arrived.dtype, arrived.array.shape) == (value.dtype, value.array.shape)
+            raise (_NotRun if in_form else _NotBuilt)(f"the framework cannot hold the input: {shapes}")
         if place != self.device:
             raise _NotRun(f"the input was built on {place}, not on {self.device}")
         return built
@@ -112,6 +131,8 @@ class Runner:
         out_of_memory = _OUT_OF_MEMORY.search(getattr(self.driver, "describe", str)(error))
         if isinstance(error, MemoryError) or out_of_memory or is_fault(error):
             return {"status": "fault", "message": message}
+        if self.library and isinstance(error, self.library.compat.NotSupported):
+            return {"status": "missing", "message": message}
         absent = _NO_ATTRIBUTE.search(text) if isinstance(error, AttributeError) else None
         if absent and not text.startswith("'NoneType'") and re.search(rf"\.{absent[1]}\b", self.source):
             return {"status": "missing", "message": message}

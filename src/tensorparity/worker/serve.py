@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import os
 import platform
@@ -16,7 +17,7 @@ import numpy as np
 from tensorparity.core.heap import loading_for_good
 from tensorparity.core.protocols import Driver
 from tensorparity.worker.protocol import HEADER, decode, encode, pack
-from tensorparity.worker.runner import Reply, Runner, one_line
+from tensorparity.worker.runner import Reply, Runner, library_driver, one_line
 from tensorparity.worker.standby import CRASHES, fork_and_stand_by
 
 
@@ -47,7 +48,7 @@ def serve(settings: dict[str, Any]) -> None:
     count_kernels = getattr(speedup, "kernels_compiled", lambda: None)
     # A card cannot be used after a fork, and of a guest we do not know.
     forks = getattr(driver, "SURVIVES_FORK", False) and settings["device"] == "cpu" and guest is driver
-    crash = fork_and_stand_by() if forks else ""
+    crash = fork_and_stand_by(lambda: _preload(settings["library"], driver)) if forks else ""
     reported = count_kernels() or 0 if crash else 0
     news = (
         {"status": "crashes", "message": crash} if crash else {"facts": facts[settings["driver"]] | versions}
@@ -75,6 +76,13 @@ def serve(settings: dict[str, Any]) -> None:
             send(reply)
             if wrt and "leaves" in reply:
                 send(runners[program].run(batch["inputs"][inputs], wrt))
+
+
+def _preload(library: str | None, driver: Driver) -> None:
+    """The library is imported when it is first used. The forks that follow a crash share one import."""
+    if library:
+        with contextlib.suppress(Exception):  # the call that needs it reports why
+            library_driver(library, driver)
 
 
 def _answer(driver: Driver, module: str, name: str, arguments: dict[str, Any]) -> Reply:

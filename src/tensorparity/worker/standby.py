@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 import signal
+from collections.abc import Callable
 
 CRASHES = (signal.SIGFPE, signal.SIGSEGV, signal.SIGBUS, signal.SIGILL, signal.SIGABRT)
 
 
-def fork_and_stand_by() -> str:
+def fork_and_stand_by(after_crash: Callable[[], object]) -> str:
     """Returns in a fork, and again in a new one after each crash, with the name of that crash's signal."""
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # Jittor would end with its child
     crash = ""
@@ -19,4 +20,5 @@ def fork_and_stand_by() -> str:
                 os.kill(os.getpid(), -code)
             os._exit(code)
         crash = signal.Signals(-code).name
+        after_crash()
     return crash

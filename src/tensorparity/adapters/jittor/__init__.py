@@ -55,6 +55,7 @@ ADAPTER = Adapter(
     environment=environment,
     lacks=lacks,
     alias="jt",
+    library="jittor",
     speedup=f"{__name__}.fast_compile",
     first_start="Jittor compiles its core on its first start, which takes about 3 minutes",
     confirmed=(

@@ -6,6 +6,7 @@ ADAPTER = Adapter(
     __name__,
     install="pip install paddlepaddle",
     pinned=pinned_version("paddlepaddle"),
+    library="paddle",
     import_last=True,
     confirmed=("AMD AVX2", "AMD AVX-512"),
 )
