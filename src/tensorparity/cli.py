@@ -19,6 +19,7 @@ COMMANDS = {
     "doctor": "list each target, its version and what it lacks",
     "explain": "print what is known of one API, from the shipped baseline",
     "audit": "record a PyTorch script's calls, and replay them on the other frameworks",
+    "exec": "run an unchanged PyTorch script on Paddle or Jittor",
     "check-port": "compare a ported model with its original, layer by layer",
     "report": "rebuild the site from stored results",
     "diff": "show what changed between two runs",

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 BUILT_IN = ("torch", "paddle", "jittor")
+LIBRARIES = ("paddle", "jittor")  # the frameworks that `tensorparity.compat` runs on
 Definition = TypeVar("Definition", bound=Callable[..., Any])
 
 
@@ -14,7 +15,7 @@ Definition = TypeVar("Definition", bound=Callable[..., Any])
 class Adapter:
     """Registered in the entry point group `tensorparity.adapters`, under the framework's name.
 
-    `package` holds `driver.py`, and may hold the folders `rewrites/` and `known/`.
+    `package` holds `driver.py`, and may hold `counterparts.toml` and the folders `rewrites/` and `known/`.
     """
 
     package: str

@@ -22,8 +22,11 @@ _KNOWN_VERSION = "1.3.11."
 _HEADERS = ("<cmath>", "<algorithm>", "<limits>", '"var.h"', '"op.h"', '"ops/op_register.h"', '"fused_op.h"')
 
 
-def enable() -> bool:
-    """Call right after importing Jittor. Returns whether the fast path is on."""
+def enable(forks_compile: bool = False) -> bool:
+    """Call right after importing Jittor. Returns whether the fast path is on.
+
+    With `forks_compile`, a fork may compile while its parent does, as a data loader's worker would.
+    """
     if (
         os.environ.get("TENSORPARITY_JITTOR_FAST") == "0"
         or not jt.__version__.startswith(_KNOWN_VERSION)
@@ -34,15 +37,13 @@ def enable() -> bool:
         return False
     store = cache_folder("jittor", _store_key())
     header = _precompiled_header(store)
-    # Jittor's one lock would serialise all workers. With a folder each, they need none.
-    desk = _take_a_desk(store)
-    (desk / "compiled").write_bytes(b"")
+    _work_at_a_desk(store)
+    if forks_compile:
+        os.register_at_fork(after_in_child=lambda: _work_at_a_desk(store))
     os.environ["TENSORPARITY_KERNEL_STORE"] = str(store)
-    os.environ["TENSORPARITY_KERNEL_DESK"] = str(desk)
     os.environ["TENSORPARITY_KERNEL_PYTHON"] = jt.flags.python_path
     jt.flags.cc_flags += f' -include "{header}" ' + (" -fuse-ld=gold " if _can_link_with_gold() else "")
     jt.flags.python_path = f'bash "{Path(__file__).with_name("compile_kernel.sh")}"'
-    jt.flags.cache_path = str(desk)
     jt.flags.disable_lock = 1
     return True
 
@@ -51,6 +52,13 @@ def kernels_compiled() -> int | None:
     """How many kernels this process has compiled; None where the fast path, which counts them, is off."""
     desk = os.environ.get("TENSORPARITY_KERNEL_DESK")
     return os.stat(f"{desk}/compiled").st_size if desk else None
+
+
+def _work_at_a_desk(store: Path) -> None:
+    """Jittor's one lock would serialise all workers. With a folder each, they need none."""
+    desk = _take_a_desk(store)
+    (desk / "compiled").write_bytes(b"")
+    os.environ["TENSORPARITY_KERNEL_DESK"] = jt.flags.cache_path = str(desk)
 
 
 def _take_a_desk(store: Path) -> Path:
@@ -108,7 +116,7 @@ def _precompiled_header(store: Path) -> Path:
             flags = [f for f in shlex.split(jt.flags.cc_flags) if not f.startswith(("-l", "-L", "-shared"))]
             unfinished = store / "unfinished.gch"
             unfinished.mkdir(exist_ok=True)
-            # g++ uses a header only if it was built the same way, and some rewrites ask for -O2.
+            # g++ uses a header only if it was built the same way, and some kernels ask for -O2.
             for name, extra in (("plain", []), ("strict", ["-O2"])):
                 command = [jt.flags.cc_path, "-x", "c++-header", str(header), *flags, *extra]
                 subprocess.run([*command, "-o", str(unfinished / name)], check=True)
