@@ -24,6 +24,9 @@ _INPUT = "a .npy or .npz file, a shape of normal floats (8x3x32x32), or of integ
 def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     for name in frameworks():
         parser.add_argument(f"--{name}", dest=name, metavar="MODULE:NAME", help=f"the builder for {name}")
+    parser.add_argument(
+        "--on", default="", metavar="LIST", help="also run the PyTorch builder on the library: paddle,jittor"
+    )
     parser.add_argument("--input", action="append", required=True, help=f"repeat it for each: {_INPUT}")
     parser.add_argument("--steps", type=int, default=3, metavar="N", help="optimizer steps (default: 3)")
     parser.add_argument(
@@ -42,7 +45,10 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
         report = check_port(
             inputs=[array for text in options.input for array in _read_input(text, random)],
             python=read_pythons(options.python, Path.cwd()),
-            **{name: getattr(options, name) for name in ("steps", "accept", "seed", "device", *frameworks())},
+            **{
+                name: getattr(options, name)
+                for name in ("on", "steps", "accept", "seed", "device", *frameworks())
+            },
         )
     except PortMismatch as mismatch:
         report = mismatch.report

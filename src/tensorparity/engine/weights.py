@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import builtins
+import functools
 import importlib
+import importlib.util
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from tensorparity.adapters import BUILT_IN
 from tensorparity.core.protocols import Driver, Models
+from tensorparity.worker.library import LibraryDriver
 
 _COUNTER = "num_batches_tracked"  # only PyTorch keeps it, and reads it only with momentum=None
 
@@ -27,7 +31,25 @@ class Slot:
     tensor: Any
 
 
+@functools.cache
+def _models_on(library: LibraryDriver) -> Any:
+    """PyTorch's `models.py` again, with the library for its `torch`."""
+    spec = importlib.util.find_spec("tensorparity.adapters.torch.models")
+    assert spec is not None
+    assert spec.loader is not None
+    module = importlib.util.module_from_spec(spec)
+
+    def load(name: str, *rest: Any) -> Any:
+        return library.MODULE if name == "torch" else builtins.__import__(name, *rest)
+
+    vars(module)["__builtins__"] = vars(builtins) | {"__import__": load}
+    spec.loader.exec_module(module)
+    return module
+
+
 def models_of(driver: Driver) -> Models:
+    if isinstance(driver, LibraryDriver):
+        return cast(Models, _models_on(driver))
     return importlib.import_module(driver.start.__module__.rpartition(".")[0] + ".models")
 
 

@@ -22,10 +22,10 @@ from tensorparity.port.remote_model import RemoteModel
 
 
 def name_causes(
-    parting: Parting, place: Place, target: Target, twin: RemoteModel, given: Pass, engine: Engine
+    parting: Parting, place: Place, port: RemoteModel, twin: RemoteModel, given: Pass, engine: Engine
 ) -> None:
     """`twin` is the PyTorch model again, in a worker of `engine`."""
-    known_by_id = engine.catalogue.known
+    known_by_id, target = engine.catalogue.known, port.target
     with tempfile.TemporaryDirectory(dir=cache_folder("scratch")) as name:
         folder = Path(name)
         # A buffer is written by the function inside its layer, which every framework has.
@@ -38,6 +38,10 @@ def name_causes(
         calls = [replayer.replay(site, folder) for site in _suspects(place, sites, reached)]
     for call in calls:
         verdict = call["targets"][target.name]
+        if port.library:
+            if verdict["rewritten"] == "differs":
+                parting.advice += [f"{call['api']} at {summary.place(call)} differs by itself on this data."]
+            continue
         seen = [
             s
             for s in verdict["seen"]

@@ -7,6 +7,7 @@ import functools
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from tensorparity.core.values import DTYPES
 from tensorparity.engine.catalogue import Catalogue
 from tensorparity.engine.engine import Engine
 from tensorparity.engine.options import read_pythons
-from tensorparity.engine.targets import Target, frameworks, parse_target
+from tensorparity.engine.targets import Target, frameworks, library_of, parse_target
 from tensorparity.engine.workers import Workers, first_start_notice
 from tensorparity.port.causes import name_causes
 from tensorparity.port.lockstep import Lockstep, Pass
@@ -41,6 +42,7 @@ class PortMismatch(AssertionError):
 def check_port(
     *,
     inputs: Any,
+    on: Iterable[str] = (),
     steps: int = 3,
     accept: Iterable[str] = (),
     seed: int = 0,
@@ -49,11 +51,15 @@ def check_port(
     python: Mapping[str, str] | None = None,
     **builders: str,
 ) -> PortReport:
-    """Compare a model across frameworks, each named as `torch="module:build"`. Raises PortMismatch."""
+    """Compare a model across frameworks, each named as `torch="module:build"`. Raises PortMismatch.
+
+    `on` names frameworks on which the PyTorch builder itself runs, through `tensorparity.compat`.
+    """
     __tracebackhide__ = True
     if steps < 1 or examples < 1:
         raise InputError("steps and examples must be 1 or more")
-    targets = _targets(builders, device, python or {})
+    libraries = _targets(builders, on, device, python or {})
+    targets = list(libraries)
     accepted = frozenset([accept] if isinstance(accept, str) else accept)
     for name in accepted and accepted - _catalogue().known.keys():
         raise InputError(f"accept: {unknown('known difference', name, _catalogue().known)}")
@@ -71,7 +77,7 @@ def check_port(
         arrays = _arrays(given)
         report.partings.clear()
         with np.errstate(all="ignore"):
-            _build(targets, builders, seed, accepted, report, workers, engine).run(arrays, steps)
+            _build(libraries, builders, seed, accepted, report, workers, engine).run(arrays, steps)
         if report.partings:
             raise PortMismatch(report)
 
@@ -92,21 +98,34 @@ def _catalogue() -> Catalogue:
     return Catalogue(suite_root())
 
 
-def _targets(builders: Mapping[str, Any], device: str, python: Mapping[str, str]) -> list[Target]:
-    """The first is the base: PyTorch if it is there, and else Paddle."""
+def _targets(
+    builders: Mapping[str, Any], on: Iterable[str], device: str, python: Mapping[str, str]
+) -> dict[Target, str]:
+    """Each with the library that it runs on, if any. The first is the base: PyTorch, or else Paddle."""
     for name, spec in builders.items():
         if name not in frameworks():
             raise InputError(
-                unknown("framework or argument", name, [*frameworks(), "steps", "accept", "seed"])
+                unknown("framework or argument", name, [*frameworks(), "on", "steps", "accept", "seed"])
             )
         if spec is not None and not (isinstance(spec, str) and all(spec.rpartition(":"))):
             raise InputError(
                 f"{name}: name the builder as text, like 'my_model:build'; its worker imports it"
             )
     pythons = read_pythons([f"{name}={path}" for name, path in python.items()], Path.cwd())
-    targets = [parse_target(f"{name}-{device}", pythons) for name in frameworks() if builders.get(name)]
+    targets = {parse_target(f"{name}-{device}", pythons): "" for name in frameworks() if builders.get(name)}
+    libraries = {name: library for name in frameworks() if (library := library_of(name))}
+    for name in on.replace(",", " ").split() if isinstance(on, str) else on:
+        if name not in libraries:
+            raise InputError(f"on: {unknown('framework', name, libraries)}")
+        if not builders.get("torch"):
+            raise InputError("on: it runs the PyTorch builder on the library, so name one for torch")
+        target = parse_target(f"{name}-{device}", pythons)
+        targets[replace(target, name=f"the library on {target.name}")] = libraries[name]
     if len(targets) < 2:
-        raise InputError("give builders for two frameworks or more, like torch='a:build', jittor='b:build'")
+        raise InputError(
+            "give builders for two frameworks or more, like torch='a:build', jittor='b:build'; "
+            "or one for torch, and on='paddle'"
+        )
     return targets
 
 
@@ -124,7 +143,7 @@ def _arrays(given: Any) -> Arrays:
 
 
 def _build(
-    targets: list[Target],
+    targets: Mapping[Target, str],
     builders: Mapping[str, str],
     seed: int,
     accept: frozenset[str],
@@ -141,18 +160,20 @@ def _build(
     ]
 
     def build(model: RemoteModel) -> bool:
-        return model.build(builders[model.target.framework], os.getcwd(), paths, seed)
+        return model.build(
+            builders["torch" if model.library else model.target.framework], os.getcwd(), paths, seed
+        )
 
     def explain(parting: Parting, place: Place, port: RemoteModel, given: Pass) -> None:
         if base.target.framework == "torch":
             twin = RemoteModel(base.target, engine().workers.get(base.target))
             build(twin)
-            name_causes(parting, place, port.target, twin, given, engine())
+            name_causes(parting, place, port, twin, given, engine())
 
     for notice in filter(None, map(first_start_notice, targets)):
         print(notice, file=sys.stderr)
     workers.prepare(targets)
-    base, *ports = [RemoteModel(target, workers.get(target)) for target in targets]
+    base, *ports = [RemoteModel(target, workers.get(target), library=on) for target, on in targets.items()]
     optimizers = {model.target.name: build(model) for model in (base, *ports)}
     if len(set(optimizers.values())) > 1:
         without = ", ".join(name for name, has in optimizers.items() if not has)

@@ -21,16 +21,20 @@ from tensorparity.core.protocols import Driver, WidenedModels
 from tensorparity.core.values import cotangent
 from tensorparity.engine import weights
 from tensorparity.port.places import Arrays, Place, Readings
+from tensorparity.worker.library import LibraryDriver
 from tensorparity.worker.marshalling import leaves
+from tensorparity.worker.runner import library_driver
 
 _hosted: dict[bool, HostedModel] = {}  # by whether it is the float64 twin
 
 
-def handle(driver: Driver, wide: bool, method: str, arguments: dict[str, Any]) -> dict[str, Any]:
+def handle(
+    driver: Driver, wide: bool, library: str, method: str, arguments: dict[str, Any]
+) -> dict[str, Any]:
     """An `answer`, a `misfit` of the weights, or the user's `error` with its traceback."""
     try:
         if method == "build":
-            _hosted[wide] = HostedModel(driver, wide, **arguments)
+            _hosted[wide] = HostedModel(_as_torch(library, driver) if library else driver, wide, **arguments)
             return {"answer": _hosted[wide].optimizer is not None}
         return {"answer": getattr(_hosted[wide], method)(**arguments)}
     except weights.WeightsError as error:
@@ -43,6 +47,12 @@ def handle(driver: Driver, wide: bool, method: str, arguments: dict[str, Any]) -
         return {
             "error": "".join(traceback.format_list(theirs[-6:])) + f"{type(error).__name__}: {text[:2000]}"
         }
+
+
+def _as_torch(library: str, native: Driver) -> Any:
+    driver = library_driver(library, native)
+    driver.compat.enable(library)
+    return driver
 
 
 def _import(spec: str) -> Any:
@@ -70,7 +80,7 @@ class HostedModel:
         script = [os.path.dirname(os.path.abspath(spec.rpartition(":")[0]))] * (".py:" in spec)
         sys.path[:0] = [path for path in (*script, *paths) if path not in sys.path]
         self.watchers: list[Callable[[Place], None]] = []
-        if driver.MODULE.__name__ == "torch" and not wide:
+        if driver.MODULE.__name__ == "torch" and not wide and not isinstance(driver, LibraryDriver):
             importlib.import_module("tensorparity.audit.recording.objects").watch_constructors()
         builder = _import(spec)
         np.random.seed(seed)

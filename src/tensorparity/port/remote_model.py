@@ -14,8 +14,9 @@ from tensorparity.worker.supervisor import RequestFailed, Worker
 
 
 class RemoteModel:
-    def __init__(self, target: Target, worker: Worker, wide: bool = False) -> None:
-        self.target, self._worker, self._wide = target, worker, wide
+    def __init__(self, target: Target, worker: Worker, wide: bool = False, library: str = "") -> None:
+        """With `library`, the model is PyTorch code that runs on `tensorparity.compat`."""
+        self.target, self._worker, self._wide, self.library = target, worker, wide, library
 
     def build(self, spec: str, folder: str, paths: list[str], seed: int) -> bool:
         """Whether the builder gave an optimizer."""
@@ -49,7 +50,9 @@ class RemoteModel:
     def _ask(self, method: str, **arguments: Any) -> Any:
         name = self.target.name + " in float64" * self._wide
         try:
-            reply = self._worker.ask(hosted_model.handle, wide=self._wide, method=method, arguments=arguments)
+            reply = self._worker.ask(
+                hosted_model.handle, wide=self._wide, library=self.library, method=method, arguments=arguments
+            )
         except RequestFailed as error:
             raise InputError(f"{name}: the model's worker gave no answer: {error}") from None
         if "misfit" in reply:
