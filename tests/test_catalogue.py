@@ -1,13 +1,22 @@
 """What the catalogue and its baseline promise."""
 
 import ast
+import re
 
 import pytest
 from support import ROOT, settings
 
+from tensorparity.adapters import LIBRARIES
 from tensorparity.engine.programs import rewrites_of
 from tensorparity.results.baseline import disagreements, require_baseline_quality
 from tensorparity.results.store import Results, write_records
+
+LIBRARY = ROOT / "src" / "tensorparity" / "compat"
+THROUGH_NUMPY = re.compile(r"^(np|numpy)\b|\.(numpy|tolist|numpy_code)$")
+EXCHANGES = set()  # these are about entering or leaving the framework
+PRIVATE = re.compile(
+    r"^(paddle|jittor|jt)\b.*\.(_(?!_)|(base|core|fluid|pir|compiler)\b)|^jittor_(core|utils)|_C_ops"
+)
 
 
 @pytest.fixture(scope="module")
@@ -43,11 +52,40 @@ def test_400_apis_ran_on_every_target(baseline):
     assert len(set.intersection(*ran.values())) >= 400
 
 
-@pytest.mark.parametrize("framework", ["torch", "paddle", "jittor"])
-def test_no_rewrite_takes_a_detour_through_numpy(framework):
-    exchanges = ("numpy", "tolist", "data")  # these APIs are about leaving the framework
-    for api, rewrite in rewrites_of(framework).items():
-        nodes = list(ast.walk(ast.parse(rewrite.source)))
-        imported = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
-        used = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
-        assert api.endswith(exchanges) or "numpy" not in imported | used, api
+def names_in(source):
+    """All that it imports, and every attribute that it reads, each with its dotted path where it has one."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Attribute):
+            dotted = ast.unparse(node)
+            yield dotted if re.fullmatch(r"[\w.]+", dotted) else f".{node.attr}"
+
+
+def test_no_rewrite_of_pytorch_takes_a_detour_through_numpy():
+    rewrites = rewrites_of("torch")
+    assert rewrites
+    assert [
+        api for api, one in rewrites.items() if any(map(THROUGH_NUMPY.search, names_in(one.source)))
+    ] == []
+
+
+@pytest.mark.parametrize("framework", LIBRARIES)
+def test_no_kernel_takes_a_detour_through_numpy(framework):
+    functions = [
+        (f"{file.stem}.{node.name}", ast.unparse(node))
+        for file in (LIBRARY / "kernels" / framework).glob("*.py")
+        for node in ast.walk(ast.parse(file.read_text()))
+        if isinstance(node, ast.FunctionDef)
+    ]
+    assert len(functions) > 50
+    detours = {name for name, source in functions if any(map(THROUGH_NUMPY.search, names_in(source)))}
+    assert detours - EXCHANGES == set()
+
+
+def test_the_library_uses_no_private_api_of_a_framework():
+    names = {(file.name, name) for file in LIBRARY.rglob("*.py") for name in names_in(file.read_text())}
+    assert {"paddle", "jittor"} <= {name for _, name in names}
+    assert sorted(pair for pair in names if PRIVATE.search(pair[1])) == []

@@ -58,6 +58,13 @@ def test_a_package_imports_only_from_the_levels_above_it():
     assert [(a, b) for a, b in crossing if LEVEL_OF[package(b)] >= LEVEL_OF[package(a)]] == []
 
 
+def test_the_library_needs_no_other_part_of_the_package():
+    needed = {
+        package(other) for module in MODULES if package(module) == "compat" for other in imports(module)
+    }
+    assert needed - {"sampler"} == {"compat"}
+
+
 def test_no_modules_import_each_other():
     graph = {module: imports(module, with_annotations=False) for module in MODULES}
     order = graphlib.TopologicalSorter(graph).static_order()
@@ -69,6 +76,6 @@ def test_a_class_name_means_one_thing():
         node.name
         for module, tree in MODULES.items()
         for node in tree.body
-        if isinstance(node, ast.ClassDef) and ".rewrites." not in module  # those carry PyTorch's names
+        if isinstance(node, ast.ClassDef) and package(module) != "compat"  # its classes carry PyTorch's names
     )
     assert [name for name, count in names.items() if count > 1] == []

@@ -40,7 +40,7 @@ def test_one_call_gets_its_numbers_its_cause_and_its_rewrite(tmp_path):
     done, document = audit(tmp_path, "-c", code, "--targets", "paddle-cpu")
     assert done.returncode == 1
     assert "gives 64 where 100 is right" in done.stdout
-    assert "def cross_entropy(" in done.stdout
+    assert "from tensorparity.compat.paddle.nn import functional as F" in done.stdout
     verdict = by_api(document)["torch.nn.functional.cross_entropy"]["targets"]["paddle-cpu"]
     assert (verdict["as_written"], verdict["rewritten"]) == ("differs", "same")
     assert verdict["known"] == ["paddle-softmax-floors-logits"]

@@ -80,7 +80,9 @@ def test_it_works_under_a_sub_path_and_copies_a_rewrite(site, page):
         page.get_by_role("link", name="torch.nn.functional.relu", exact=True).click()
         page.locator("#paddle-cpu .copy").nth(1).click()
         expect(page.locator("#paddle-cpu .copy").nth(1)).to_have_text("Copied")
-        assert "def relu(" in page.evaluate("navigator.clipboard.readText()")
+        assert "from tensorparity.compat.paddle.nn import functional as F" in page.evaluate(
+            "navigator.clipboard.readText()"
+        )
         server.shutdown()
 
 

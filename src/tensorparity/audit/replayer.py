@@ -36,7 +36,7 @@ class CallFinding(TypedDict):
 
 class CallVerdict(TypedDict):
     as_written: str
-    rewritten: str  # empty where no rewrite exists
+    rewritten: str  # empty where neither the library nor a rewrite ran
     known: list[str]  # what explains that which was seen on this data
     elsewhere: list[str]  # what is known to give this API wrong answers on other data
     reason: str  # why it, or some of its examples, did not run
@@ -123,7 +123,7 @@ class Replayer:
             known.id
             for case in self._relatives[site["api"]]
             for known, effect in self.engine.catalogue.effects_naming(case)
-            if not (known.recorded_at or effect.is_general)
+            if not (known.recorded_at or effect.is_general or effect.only_rewritten)
             and {"values", "holds"} & effect.symptoms.keys()
             and (not effect.dtypes or dtypes.intersection(effect.dtypes))
             and effect.holds_in(circumstances)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from tensorparity.case.model import Case
 from tensorparity.engine import programs
+from tensorparity.engine.library_usage import usage
 from tensorparity.engine.platforms import cpu_name, platform_of
-from tensorparity.engine.targets import Target, driver_source
+from tensorparity.engine.targets import Target, driver_source, library_of
 from tensorparity.engine.workers import Workers
 from tensorparity.judge.known import KnownDifference
 from tensorparity.results.record import (
@@ -82,14 +83,14 @@ def of_known(known: KnownDifference) -> KnownRecord:
 
 
 def of_rewrite(framework: str, api: str) -> RewriteRecord:
-    source = programs.rewrites_of(framework)[api].source
+    own = programs.rewrites_of(framework).get(api)
+    source = own.source if own else usage(library_of(framework) or framework, api)
     return {"type": "rewrite", "framework": framework, "api": api, "source": source}
 
 
 def of_signature(target: Target, api: str, workers: Workers) -> SignatureRecord:
-    """Asks the installed framework. A rename says where to look; any other rewrite does not."""
-    rewrite = programs.rewrites_of(target.framework).get(api)
-    rename = rewrite.expression if rewrite and "." in rewrite.expression else ""
+    """Asks the installed framework."""
+    rename = programs.counterparts_of(target.framework).get(api, "")
     try:
         name, parameters = workers.get(target).ask(signatures.describe, api=api, rename=rename)
     except RequestFailed:

@@ -1,4 +1,4 @@
-"""Reads an adapter's renames and rewrites, without importing them, and applies them to a case or a call."""
+"""The programs that run for a case or a call. An adapter's rewrites are read, and never imported."""
 
 from __future__ import annotations
 
@@ -12,9 +12,11 @@ from pathlib import Path
 from tensorparity.case.model import Case, Computation
 from tensorparity.case.source import extract, parse_file
 from tensorparity.core.errors import InputError
+from tensorparity.engine.library_usage import is_class
 from tensorparity.engine.routing import compose
 from tensorparity.engine.targets import adapter_folder, adapter_for, library_of
 from tensorparity.judge.known import Fix
+from tensorparity.judge.toml_tables import read_table
 from tensorparity.worker.protocol import Program
 
 
@@ -36,8 +38,6 @@ class Rewrite:
 @functools.cache
 def rewrites_of(framework: str) -> dict[str, Rewrite]:
     table: dict[str, Rewrite] = {}
-    if framework in ("paddle", "jittor"):
-        return table
     for file in sorted((adapter_folder(framework) / "rewrites").glob("*.py")):
         for statement in parse_file(file).body:
             for api, expression in _declared(statement):
@@ -73,8 +73,14 @@ def rewritten(computation: Computation, framework: str) -> Program | None:
     return Program(source, modules, computation.writes, computation.lives, library)
 
 
-def is_class(api: str) -> bool:
-    return api.rpartition(".")[2][:1].isupper()
+@functools.cache
+def counterparts_of(framework: str) -> dict[str, str]:
+    """The native name of each API that has another. A rename says it too; any other rewrite does not."""
+    like, file = adapter_for(framework).like, adapter_folder(framework) / "counterparts.toml"
+    listed = read_table(file) if file.exists() else None
+    renames = {api: one.expression for api, one in rewrites_of(framework).items() if "." in one.expression}
+    own = {api: listed.get(api, str) for api in listed.data} if listed else {}
+    return (counterparts_of(like) if like else {}) | renames | own
 
 
 def fixed(computation: Computation, fix: Fix, module_name: str) -> Program:

@@ -94,6 +94,7 @@ def _cause(new: _New, api: str) -> str:
 def _entry(name: str, group: list[_New]) -> dict[str, Any]:
     first = min(group, key=lambda new: (new.finding["inputs"] != "ordinary", len(new.finding["shown"])))
     findings = [new.finding for new in group]
+    runs = {finding["run"] for finding in findings}
     related = ", ".join(sorted({new.on_other_device for new in group} - {""}))
     advice = f"The other device has {related} here: if that is the cause, add this device to it. " * bool(
         related
@@ -109,7 +110,8 @@ def _entry(name: str, group: list[_New]) -> dict[str, Any]:
         "dtypes": sorted({new.dtype for new in group}),
         **({"devices": list(first.devices)} if first.devices else {}),
         "aspect": sorted({finding["aspect"] for finding in findings}),
-        **({"survives_rewrite": True} if any(f["run"] == "rewritten" for f in findings) else {}),
+        **({"survives_rewrite": True} if len(runs) > 1 else {}),
+        **({"only_rewritten": True} if runs == {"rewritten"} else {}),
         **_symptom(first),
         "witness": _witness(first),
     }

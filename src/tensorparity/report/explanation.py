@@ -59,6 +59,7 @@ def explain(results: Results, guide: Guide, style: Plain) -> Iterator[str]:
         for api, source in guide.rewrites(results, target):
             if api == guide.api:
                 yield from (style.heading(3, "Rewrite"), style.code(source))
+        yield from (style.paragraph(f"Given up for speed: {reason}") for reason in sorted(on.given_up))
         yield from _outcomes(on, style)
         for name in sorted(on.notes & results.known.keys()):
             yield style.paragraph(f"Also holds here: {results.known[name]['summary']}")

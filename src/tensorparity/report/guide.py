@@ -66,6 +66,7 @@ class OnTarget:
     worst_share: float = 0.0
     reasons: set[str] = field(default_factory=set)
     rewrites: set[str] = field(default_factory=set)
+    given_up: set[str] = field(default_factory=set)
     notes: set[str] = field(default_factory=set)
     sights: dict[str, Sight] = field(default_factory=dict)
 
@@ -129,6 +130,7 @@ def _add_outcomes(on: OnTarget, dtype: str, cell: Cell) -> None:
     on.worst_share = max(on.worst_share, cell["worst_share"])
     on.reasons.update(filter(None, [cell["reason"]]))
     on.rewrites.update(cell["rewrites"])
+    on.given_up.update(cell.get("given_up", ()))
     on.notes.update(cell["notes"])
 
 

@@ -60,7 +60,7 @@ def agreement(results: Results) -> pd.DataFrame:
 
 
 def _standing(as_written: str, rewritten: str) -> str:
-    if as_written == "not_run":
+    if rewritten == "not_run":
         return "not_run"
     if as_written in AGREEING:
         return "same"

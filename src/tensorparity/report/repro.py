@@ -31,6 +31,8 @@ def _script(results: Results, case: CaseRecord, cell: Cell, finding: Finding) ->
     known = results.known.get(finding["known"])
     needs = dict.fromkeys([target["framework"], case["guest"] or target["framework"]])
     needs |= dict.fromkeys(re.findall(r"tensorparity\.bridge", case["program"]))
+    library = finding["program"].get("library", "")
+    needs |= {"tensorparity.compat": None} if library else {}
     about = [
         # Python reads "coding: x" in the first two lines as the file's encoding, so those are ours.
         f"Needs only {', '.join(needs)} and NumPy.",
@@ -56,8 +58,10 @@ def _script(results: Results, case: CaseRecord, cell: Cell, finding: Finding) ->
         target["driver"].strip(),
         "guest = load(TEST['guest'])" if guest and not test["guest_first"] else "",
         "own = types.SimpleNamespace(**globals())" + ("" if guest else "\nguest = own"),
-        _rewrites(finding),
-        f"torch, F = MODULE, FUNCTIONAL\nstart({target['device']!r})",
+        f"start({target['device']!r})",
+        _library(library),
+        _rewrites(finding["program"]),
+        "torch, F = own.MODULE, own.FUNCTIONAL",
         "print('expected:', EXPECTED, flush=True)\n"
         "differs = shows_difference(own, guest, case, INPUTS, TEST)\n"
         "print('DIFFERS' if differs else 'same')\n"
@@ -70,11 +74,17 @@ def _argument(literal: dict[str, Any]) -> str:
     return str(literal["python"]) if "python" in literal else repr(literal)
 
 
-def _rewrites(finding: Finding) -> str:
-    if not finding["program"]:
+def _library(framework: str) -> str:
+    driver = _runtime("worker/library.py", "LibraryDriver")
+    return f"{driver}\n\nown = guest = LibraryDriver({framework!r}, own)" if framework else ""
+
+
+def _rewrites(program: dict[str, Any]) -> str:
+    if not program.get("rewrites"):
         return ""
     dispatch = _runtime("worker/rewrites.py", "Rewrites")
-    return f"{dispatch}\n\nrewrites = Rewrites({finding['program']['rewrites']!r}, is_tensor)"
+    adapted = ", own.on_native_tensors" if program.get("library") else ""
+    return f"{dispatch}\n\nrewrites = Rewrites({program['rewrites']!r}, own.is_tensor{adapted})"
 
 
 @functools.cache

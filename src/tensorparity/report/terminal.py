@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from tensorparity.results.record import AGREEING, OUTCOMES, Finding, TargetRecord
+from tensorparity.results.record import AGREEING, OUTCOMES, Finding, TargetRecord, at_best
 from tensorparity.results.store import Results
 
 NO_GUEST = "in the same interpreter"
 
 
 def describe_finding(target: str, finding: Finding) -> str:
-    run = " with its rewrites" if finding["run"] == "rewritten" else ""
+    run = ", rewritten" if finding["run"] == "rewritten" else ""
     rows = {"input": finding["shown"] or "none", "expected": finding["expected"], **finding["answers"]}
     width = max(map(len, rows))
     return "\n".join(
@@ -48,7 +48,7 @@ def summary(results: Results) -> Iterator[str]:
             if NO_GUEST in cell["reason"]:
                 round_trips_left_out[cell["target"]][cell["reason"]] += 1
             api = results.counted_as[results.cases[item["case"]]["api"]]
-            if cell["as_written"] != "not_run" and not api.startswith("tensorparity."):
+            if at_best(cell) != "not_run" and not api.startswith("tensorparity."):
                 apis[cell["target"]].add(api)
     for name, target in results.targets.items():
         if target["unavailable"]:

@@ -45,9 +45,7 @@ def compare_runs(old: Results, new: Results, pair: Sequence[str] = ()) -> Diff:
         name = " -> ".join(pair)
         before, after = _only(old, pair[0], name), _only(new, pair[1], name)
         versions = {name: (_version(old, pair[0]), _version(new, pair[1]))}
-    ran = [
-        {key for key, cell in cells.items() if cell["as_written"] != "not_run"} for cells in (before, after)
-    ]
+    ran = [{key for key, cell in cells.items() if at_best(cell) != "not_run"} for cells in (before, after)]
     if not ran[0] & ran[1]:
         raise InputError(
             f"{old.path} and {new.path} ran no case on the same target, so nothing can be compared"
@@ -86,9 +84,9 @@ def _version(results: Results, target: str) -> str:
 
 def _classify(then: Cell, now: Cell, varying: set[str], by_chance: bool) -> tuple[str, str] | None:
     """`by_chance`: one version of a framework met different inputs."""
-    if now["as_written"] == "not_run":
+    if at_best(now) == "not_run":
         return "left untested", now["reason"]
-    if then["as_written"] == "not_run":
+    if at_best(then) == "not_run":
         return "newly tested", _detail(now["findings"])
     gained, lost = _only_in(now, then), _only_in(then, now)
     rises = [
@@ -112,7 +110,8 @@ def _classify(then: Cell, now: Cell, varying: set[str], by_chance: bool) -> tupl
 
 
 def _outcomes(cell: Cell) -> tuple[str, str]:
-    return cell["as_written"], at_best(cell)
+    """The library also runs on what a framework cannot hold."""
+    return at_best(cell) if cell["as_written"] == "not_run" else cell["as_written"], at_best(cell)
 
 
 def _harm(outcome: str) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tensorparity.core.errors import InputError
-from tensorparity.results.record import Cell, identity, not_run_cell
+from tensorparity.results.record import Cell, at_best, identity, not_run_cell
 from tensorparity.results.store import Results
 
 _ORDER = ("target", "known", "rewrite", "signature", "case", "item")
@@ -53,9 +53,9 @@ def _join(old: Any, new: Any, run: Results) -> Any:
     cells = {cell["target"]: cell for cell in old["cells"]}
     for cell in new["cells"]:
         earlier = cells.setdefault(cell["target"], cell)
-        if earlier["as_written"] == "not_run":
+        if at_best(earlier) == "not_run":
             cells[cell["target"]] = cell
-        elif cell["as_written"] != "not_run" and _outcomes(cell) != _outcomes(earlier):
+        elif at_best(cell) != "not_run" and _outcomes(cell) != _outcomes(earlier):
             raise InputError(
                 f"cannot merge: {run.path} and an earlier file both ran {old['case']} ({old['dtype']}) "
                 f"on {cell['target']}, with different outcomes"

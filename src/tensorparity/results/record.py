@@ -123,7 +123,7 @@ class Cell(Verdict):
     classes: dict[str, Verdict]
     gradients: int  # examples whose gradient was compared
     worst_share: float  # of its bound, for the largest error that passed; an upper estimate
-    rewrites: list[str]  # the APIs whose rewrites ran
+    rewrites: list[str]  # the APIs whose rewrites ran; for the library, the case's own
     notes: list[str]  # known differences that are recorded at another case
     stale: list[str]
     given_up: NotRequired[list[str]]  # why the library leaves what the rewritten run shows

@@ -41,22 +41,33 @@ def library_driver(framework: str, native: Driver) -> Any:
 
 class Runner:
     def __init__(self, program: dict[str, Any], driver: Driver, guest: Driver, device: str) -> None:
-        self.library = library_driver(program["library"], driver) if program["library"] else None
-        if self.library:
-            driver = guest = self.library
         self.driver, self.guest, self.device = driver, guest, device
         self.source: str = program["source"]
         self.writes: bool = program["writes"]
         self.lives: str = program["lives"] or device
-        adapted = self.library.on_native_tensors if self.library else lambda rewrite: rewrite
-        self.rewrites = Rewrites(program["rewrites"], driver.is_tensor, adapted)
+        self.library: Any = None
+        self.unloadable = ""
+        try:
+            self._load(program["rewrites"], program["library"])
+        except Exception as error:
+            if not program["library"]:
+                raise
+            self.unloadable = self._describe(error)  # as on a version of the framework that is too old
+
+    def _load(self, rewrites: Any, library: str) -> None:
+        if library:
+            self.library = self.driver = self.guest = library_driver(library, self.driver)
+        driver, adapted = self.driver, self.library.on_native_tensors if library else lambda rewrite: rewrite
+        self.rewrites = Rewrites(rewrites, driver.is_tensor, adapted)
         namespace = {"torch": driver.MODULE, "F": driver.FUNCTIONAL, "np": np, "rewrites": self.rewrites}
-        namespace |= {"own": driver, "guest": guest, "__name__": "case"}
+        namespace |= {"own": driver, "guest": self.guest, "__name__": "case"}
         exec(compile(self.source, "<case>", "exec"), namespace)
         self.function = namespace["case"]
 
     def run(self, inputs: dict[str, Any], wrt: list[str] | None = None) -> Reply:
         """The call's results, or with `wrt` its gradients. Nothing of the framework's outlives the call."""
+        if self.unloadable:
+            return {"status": "missing", "message": self.unloadable}
         self.rewrites.used.clear()
         try:
             if hasattr(self.driver, "reset"):
