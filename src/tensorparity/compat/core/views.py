@@ -1,0 +1,124 @@
+"""The few views from which all others are made. Each takes arguments that are already checked."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from tensorparity.compat.core.tensor import Shape, Step, Tensor, base, call, view_of
+
+
+def contiguous_strides(shape: Shape) -> Shape:
+    return tuple(math.prod(max(size, 1) for size in shape[at + 1 :]) for at in range(len(shape)))
+
+
+def strides_of(tensor: Tensor) -> Shape:
+    return contiguous_strides(tensor._shape) if tensor._strides is None else tensor._strides
+
+
+def unless_contiguous(shape: Shape, strides: Shape) -> Shape | None:
+    expected = 1
+    for size, stride in zip(shape[::-1], strides[::-1], strict=True):
+        if size != 1 and stride != expected:
+            return None if 0 in shape else strides
+        expected *= size
+    return None
+
+
+def strides_after_reshape(tensor: Tensor, shape: Shape) -> Shape | None:
+    """None if PyTorch would have to copy."""
+    runs: list[list[int]] = []  # the size and stride of each run of axes that lie evenly in memory
+    for size, stride in zip(tensor._shape, strides_of(tensor), strict=True):
+        if runs and size != 1 and runs[-1][1] == size * stride:
+            runs[-1] = [runs[-1][0] * size, stride]
+        elif size != 1:
+            runs.append([size, stride])
+    strides, left, stride = [], 1, 1
+    for size in shape[::-1]:
+        if left == 1 and size != 1:
+            left, stride = runs.pop()
+        if left % size:
+            return None
+        strides.append(stride)
+        left, stride = left // size, stride * size
+    return tuple(strides[::-1])
+
+
+def _move(kernel: Callable[..., Any], tensor: Tensor, argument: Shape, last: int, shape: Shape) -> Tensor:
+    """`last` is what `argument` says of the axis that holds a complex pair."""
+    paired = tensor._dtype.is_paired
+    return call(kernel, tensor, (*argument, last) if paired else argument, shape=shape, paired=paired)
+
+
+def reshaped(tensor: Tensor, shape: Shape) -> Tensor:
+    """No view: it shares nothing that can be written to."""
+    return _move(base.reshape, tensor, shape, 2, shape)
+
+
+def permuted(tensor: Tensor, order: Shape) -> Tensor:
+    """No view."""
+    return _move(base.permute, tensor, order, len(order), tuple([tensor._shape[at] for at in order]))
+
+
+def expanded(tensor: Tensor, shape: Shape) -> Tensor:
+    """No view."""
+    return tensor if tensor._shape == shape else _move(base.broadcast_to, tensor, shape, 2, shape)
+
+
+def reshape(tensor: Tensor, shape: Shape) -> Tensor:
+    """A view where PyTorch gives one, and else a copy."""
+    strides = None
+    if tensor._strides is not None:
+        if (strides := strides_after_reshape(tensor, shape)) is None:
+            return reshaped(tensor, shape)
+        strides = unless_contiguous(shape, strides)
+    step = Step(lambda whole: reshaped(whole, shape), lambda whole, part: reshaped(part, whole._shape))
+    return view_of(tensor, step, strides)
+
+
+def permute(tensor: Tensor, order: Shape) -> Tensor:
+    def back(whole: Tensor, part: Tensor) -> Tensor:
+        return permuted(part, tuple(map(order.index, range(len(order)))))
+
+    shape, strides = (tuple([sizes[at] for at in order]) for sizes in (tensor._shape, strides_of(tensor)))
+    return view_of(
+        tensor, Step(lambda whole: permuted(whole, order), back), unless_contiguous(shape, strides)
+    )
+
+
+def sliced(tensor: Tensor, ranges: tuple[range, ...]) -> Tensor:
+    """One range for each axis, with a positive step."""
+    shape, paired = tuple(map(len, ranges)), tensor._dtype.is_paired
+    step = Step(
+        lambda whole: call(base.get_slice, whole, ranges, shape=shape, paired=paired),
+        lambda whole, part: call(base.put_slice, whole, ranges, part, shape=whole._shape, paired=paired),
+    )
+    strides = tuple([stride * part.step for stride, part in zip(strides_of(tensor), ranges, strict=True)])
+    return view_of(tensor, step, unless_contiguous(shape, strides))
+
+
+def expand(tensor: Tensor, shape: Shape) -> Tensor:
+    extra = len(shape) - len(tensor._shape)
+    kept = zip(tensor._shape, shape[extra:], strides_of(tensor), strict=True)
+    strides = (0,) * extra + tuple([stride if old == new else 0 for old, new, stride in kept])
+
+    def back(whole: Tensor, part: Tensor) -> Tensor:
+        if math.prod(shape) > math.prod(whole._shape):
+            raise RuntimeError("several elements of this tensor share one place in memory: clone() it first")
+        return whole if 0 in shape else reshaped(part, whole._shape)
+
+    step = Step(lambda whole: _move(base.broadcast_to, whole, shape, 2, shape), back)
+    return view_of(tensor, step, unless_contiguous(shape, strides))
+
+
+def selection(tensor: Tensor, select: Callable[[Tensor], Tensor], shape: Shape, strides: Shape) -> Tensor:
+    """Any other view. `select` only picks elements, for any dtype, and gives a new tensor that is no view."""
+
+    def back(whole: Tensor, part: Tensor) -> Tensor:
+        size = math.prod(whole._shape)
+        places = select(reshaped(call(base.arange, size), whole._shape))
+        places, values = (reshaped(value, (math.prod(shape),)) for value in (places, part))
+        return reshaped(reshaped(whole, (size,)).index_put((places,), values), whole._shape)
+
+    return view_of(tensor, Step(select, back), unless_contiguous(shape, strides))

@@ -1,0 +1,1 @@
+"""What each framework supplies: functions on its own tensors, with the same names in both."""

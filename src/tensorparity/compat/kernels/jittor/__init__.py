@@ -1,0 +1,1 @@
+"""Jittor's kernels."""

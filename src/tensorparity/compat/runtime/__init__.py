@@ -1,0 +1,1 @@
+"""What a script needs beside tensors and layers: devices, files and switches."""
