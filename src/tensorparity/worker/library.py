@@ -36,8 +36,9 @@ class LibraryDriver:
             return self.make(np.stack([array, array], -1), dtype, False)[..., 0].detach()
         if "complex" in dtype:  # Jittor has none of its own
             return self.MODULE.tensor(np.array(array, dtype))
-        tensor = self.compat.from_native(self.native.make(array, dtype, False), None if array.ndim else ())
-        return tensor.detach() if tensor.requires_grad else tensor
+        native = self.native.make(array, dtype, False)
+        with self.MODULE.no_grad():  # Jittor tracks every float
+            return self.compat.from_native(native, None if array.ndim else ())
 
     def from_numpy(self, array: Any) -> Any:
         return self.MODULE.from_numpy(array)
