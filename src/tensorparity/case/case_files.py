@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tensorparity.case.declarations import CaseFile, loading
 from tensorparity.case.model import Case
+from tensorparity.case.model_files import load_model
 from tensorparity.case.source import parse_file
 from tensorparity.core.errors import InputError, require_format, require_small, unknown
 
@@ -21,8 +22,8 @@ def load_cases(folders: Iterable[Path]) -> dict[str, Case]:
     for folder in folders:
         if not folder.is_dir():
             raise InputError(f"{folder}: there is no such folder of cases")
-        paths = sorted(path for path in folder.glob("*.py") if not path.name.startswith(("_", ".")))
-        found = [case for path in paths for case in _load_file(path.resolve())]
+        found = [case for path in _python_files(folder) for case in _load_file(path)]
+        found += _load_models(_python_files(folder / "models"))
         if not found:
             raise InputError(f"{folder}: no .py file here declares a case")
         for case in found:
@@ -32,6 +33,19 @@ def load_cases(folders: Iterable[Path]) -> dict[str, Case]:
                     "choose another with name="
                 )
     return cases
+
+
+def _python_files(folder: Path) -> list[Path]:
+    return [path.resolve() for path in sorted(folder.glob("*.py")) if not path.name.startswith(("_", "."))]
+
+
+def _load_models(paths: list[Path]) -> list[Case]:
+    """A folder `models` where no file makes batches is the user's own code, and holds no cases."""
+    if not any(b"def make_batch(" in path.read_bytes() for path in paths):
+        return []
+    for path in paths:
+        require_small(path, MAX_FILE_BYTES)
+    return list(map(load_model, paths))
 
 
 def _load_file(path: Path) -> list[Case]:

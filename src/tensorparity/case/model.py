@@ -54,6 +54,7 @@ SCALED = Tolerance("scaled", 8, conditioned=True)
 FLOORED = Tolerance("floored", 8, conditioned=True, floor=1.0)
 SPREAD = Tolerance("spread", 8, conditioned=True, amplified=True)
 NORMALISED = Tolerance("normalised", 8, conditioned=True, floor=1.0, amplified=True)
+TRAINED = Tolerance("trained", 16, conditioned=True)  # of whole models, whose noise is measured
 
 
 def promotes_integers(dtype: str) -> str:
@@ -95,7 +96,7 @@ class Case(Computation):
     id: str
     family: str
     location: str  # file:line
-    kind: str  # "operation" or "scenario"
+    kind: str  # "operation", "scenario" or "model"
     structures: tuple[Structure, ...]  # the first is run on every dtype, the rest on the first dtype
     invalid: tuple[Structure, ...]
     dtypes: tuple[str, ...]

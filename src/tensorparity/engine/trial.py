@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, field
 
-from tensorparity.case.model import Computation
+from tensorparity.case.model import Case, Computation
 from tensorparity.engine import programs
 from tensorparity.engine.targets import Target
 from tensorparity.judge.compare import Comparison, Mismatch, compare
@@ -15,6 +15,8 @@ from tensorparity.judge.known import Effect, KnownDifference
 from tensorparity.results.record import worst
 from tensorparity.worker.protocol import Observation
 from tensorparity.worker.supervisor import Call, Worker
+
+_NEEDS_THE_LIBRARY = "a whole model imports torch, so it runs only through the library"
 
 
 @dataclass
@@ -51,6 +53,11 @@ class Example:
         return {"as_written": self.as_written} | ({"rewritten": self.rewritten} if self.rewritten else {})
 
     @property
+    def first_run(self) -> Judgement:
+        """As written, unless only the rewritten program could run."""
+        return self.rewritten if self.rewritten and self.as_written.not_run else self.as_written
+
+    @property
     def has_new(self) -> bool:
         return any(judgement.has_new for judgement in self.runs.values())
 
@@ -83,10 +90,14 @@ class Trial:
         self.rewritten = programs.rewritten(computation, target.framework)
         self._surviving = [effect for effect in explainer.effects if effect.survives_rewrite]
         self._native = [effect for effect in explainer.effects if not effect.only_rewritten]
+        is_model = isinstance(computation, Case) and computation.kind == "model"
+        self._only_rewritten = is_model and "torch" not in target.lineage
         here = ("", *computation.case_ids[:1])
         self._recorded_elsewhere = {k.id for k in explainer.effects.values() if k.recorded_at not in here}
 
     def run(self, expectations: Sequence[Expectation]) -> list[Example]:
+        if self._only_rewritten:
+            return [self._run_rewritten(expectation) for expectation in expectations]
         both = [self.as_written, *filter(None, [self.rewritten])]
         calls = [
             Call(program, e.sample.inputs, e.wrt, (program, e.sample.input_class, e.sample.witness_of))
@@ -129,6 +140,14 @@ class Trial:
             for judgement in runs
             for mismatch in judgement.comparison.mismatches
         )
+
+    def _run_rewritten(self, expectation: Expectation) -> Example:
+        skipped = Judgement(Observation("not_run", _NEEDS_THE_LIBRARY), not_run=_NEEDS_THE_LIBRARY)
+        if self.rewritten is None or not self.rewritten.library:
+            return Example(expectation, skipped, None)
+        (observation,) = self.worker.run([Call(self.rewritten, expectation.sample.inputs)])
+        observation.used = [self.computation.api]
+        return Example(expectation, skipped, self._judge(expectation, observation, self._surviving))
 
     def _run_last(self, call: Call) -> Observation:
         """No other call may meet the memory that this one has damaged."""

@@ -15,6 +15,7 @@ from tensorparity.core.values import Array, Tensor, cast, cotangent, is_differen
 from tensorparity.judge.expectation import BrokenCase, Expectation
 from tensorparity.judge.gradients import Gradient, from_pytorch, reference_gradients
 from tensorparity.judge.oracle import Oracle
+from tensorparity.judge.training_noise import training_noise
 from tensorparity.worker.marshalling import leaves
 from tensorparity.worker.protocol import Observation
 
@@ -29,7 +30,8 @@ class Reference:
     oracle: Oracle | None
 
     def expect(self, samples: Sequence[Sample]) -> list[CaseExpectation]:
-        expectations = [CaseExpectation(self, sample) for sample in samples]
+        kind = TrainingExpectation if self.case.kind == "model" else CaseExpectation
+        expectations = [kind(self, sample) for sample in samples]
         valid = [expectation for expectation in expectations if not expectation.must_raise]
         if self.case.reference is not None:
             for expectation in valid:
@@ -188,6 +190,14 @@ class CaseExpectation(Expectation):
         if len(arrays) == 1:
             return np.asarray(arrays[0]) if self.case.elementwise else arrays[0].ravel()
         return np.concatenate([array.ravel() for array in arrays])
+
+
+class TrainingExpectation(CaseExpectation):
+    def take_float64(self, observation: Observation) -> None:
+        if observation.status != "returned":
+            raise BrokenCase(f"PyTorch cannot train it in float64: {observation.message}")
+        super().take_float64(observation)
+        self.sensitivity = training_noise(self)
 
 
 def _never(value: Any) -> bool:

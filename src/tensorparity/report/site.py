@@ -13,6 +13,7 @@ import pandas as pd
 from tensorparity.report import overview
 from tensorparity.report.file_names import api_page
 from tensorparity.report.guide import ALL_INPUT, Guide, Sight, guides
+from tensorparity.report.model_table import model_rows
 from tensorparity.report.parameters import parameter_rows, signature_text
 from tensorparity.report.templating import ASSETS, template
 from tensorparity.results.record import AGREEING, OUTCOMES, worst
@@ -34,7 +35,7 @@ def write_site(results: Results, matrix: pd.DataFrame, folder: Path) -> None:
     causes = _causes(by_api)
     write("index.html", "overview.html", causes=causes, **_overview(results, by_api))
     write("causes.html", "causes.html", causes=causes)
-    write("matrix.html", "matrix.html", data=matrix_data(results, by_api))
+    write("matrix.html", "matrix.html", data=matrix_data(results, by_api), models=model_rows(results))
     write("devices.html", "devices.html", **_devices(results, matrix))
     for api, guide in by_api.items():
         write(api_page(api), "api.html", guide=guide, rows_of=parameter_rows, text_of=signature_text)

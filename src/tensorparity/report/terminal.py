@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from tensorparity.report.model_table import model_rows
 from tensorparity.results.record import AGREEING, OUTCOMES, Finding, TargetRecord, at_best
 from tensorparity.results.store import Results
 
@@ -50,6 +51,7 @@ def summary(results: Results) -> Iterator[str]:
             api = results.counted_as[results.cases[item["case"]]["api"]]
             if at_best(cell) != "not_run" and not api.startswith("tensorparity."):
                 apis[cell["target"]].add(api)
+    models = model_rows(results)
     for name, target in results.targets.items():
         if target["unavailable"]:
             yield f"{name}: not run: {target['unavailable']}"
@@ -67,5 +69,8 @@ def summary(results: Results) -> Iterator[str]:
             line += f"; {count['new']} NEW, {count['stale']} STALE{drift}"
             line += f". {caveat}" if (caveat := platform_caveat(target)) else ""
         yield line
+        ran = [model.targets[name].outcome for model in models if name in model.targets]
+        if set(ran) - {"baseline", "not_run"}:
+            yield f"{name}: {ran.count('same')} of {len(ran)} whole models train as in PyTorch"
         for reason, cells in round_trips_left_out[name].items():
             yield f"{name}: {cells} round trips did not run: {reason}"

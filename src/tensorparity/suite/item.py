@@ -62,7 +62,7 @@ class Item:
                 c: self._verdict(trial, by_class[c], has_rewrite) for c in INPUT_CLASSES if c in by_class
             },
             "gradients": sum(any(j.comparison.gradient_checked for j in e.runs.values()) for e in examples),
-            "worst_share": round(max(e.as_written.comparison.worst_share for e in examples), 3),
+            "worst_share": round(max(e.first_run.comparison.worst_share for e in examples), 3),
             "rewrites": rewrites,
             "notes": sorted({name for judgement in judgements for name in judgement.notes}),
             "given_up": sorted({m.given_up for judgement in rewritten for m in judgement.mismatches} - {""}),
