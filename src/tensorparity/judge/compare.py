@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from tensorparity.case.model import ROUNDED, Tolerance
+from tensorparity.case.model import ROUNDED, TRAINED, Tolerance
 from tensorparity.core.values import Array, Tensor, is_differentiable, is_inexact, widen
 from tensorparity.judge.expectation import BrokenCase, Expectation
 from tensorparity.judge.tolerance import coarser, error_bound, largest_share, outside
@@ -149,7 +149,8 @@ def _compare_result(expectation: Expectation, path: str, got: Tensor, result: Co
         return
     dtype, array = coarser(expected.dtype, got.dtype), got.array.reshape(expected.array.shape)
     bound, wrong = _NO_BOUND, None
-    if is_inexact(dtype) and computation.tolerance.conditioned:  # the plain bound is tighter, and far cheaper
+    takes_a_jacobian = computation.tolerance.conditioned and computation.tolerance is not TRAINED
+    if is_inexact(dtype) and takes_a_jacobian:  # the plain bound is tighter, and far cheaper
         bound = error_bound(computation.tolerance, dtype, np.abs(expected.array))
         wrong = outside(array, expected.array, bound, dtype)
     if wrong is None or wrong.any():
