@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import functools
-import importlib
+import importlib.util
 import pkgutil
 import sys
+from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
 
@@ -34,3 +35,20 @@ def enable(framework: str) -> None:
         raise ValueError("PyTorch is already imported: call compat.enable() before the first `import torch`")
     load(framework)
     sys.modules.update(MODULES)
+    if _SafetensorsFinder not in sys.meta_path:
+        sys.meta_path.insert(0, _SafetensorsFinder)
+
+
+def offer_on_native(name: str, module_name: str) -> None:
+    load(name)
+    importlib.import_module(f"{__package__}.native").fill(module_name)
+
+
+class _SafetensorsFinder:
+    @staticmethod
+    def find_spec(fullname: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        if fullname != "safetensors.torch":
+            return None
+        return importlib.util.spec_from_file_location(
+            fullname, Path(__file__).with_name("safetensors_torch.py")
+        )

@@ -31,6 +31,8 @@ export_value(dtypes.set_default_dtype, "set_default_dtype")
 
 @export("Size")
 class Size(tuple[int, ...]):
+    __module__ = "torch"
+
     def numel(self) -> int:
         return math.prod(self)
 
@@ -40,6 +42,9 @@ class Size(tuple[int, ...]):
 
     def __add__(self, other: Any) -> Size:
         return Size(tuple.__add__(self, other))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Size, (tuple(self),)
 
     def __repr__(self) -> str:
         return f"torch.Size({list(self)})"

@@ -10,6 +10,8 @@ BOOLEAN, INTEGER, FLOATING, COMPLEX = range(4)
 
 
 class dtype:
+    __module__ = "torch"  # a checkpoint names it as PyTorch does
+
     def __init__(self, name: str, kind: int, itemsize: int) -> None:
         self.name, self.kind, self.itemsize = name, kind, itemsize
         self.is_floating_point, self.is_complex = kind == FLOATING, kind == COMPLEX
@@ -22,7 +24,7 @@ class dtype:
         return f"torch.{self.name}"
 
     def __reduce__(self) -> str:
-        return "bool_" if self.name == "bool" else self.name
+        return self.name
 
     def to_real(self) -> dtype:
         return {complex64: float32, complex128: float64}.get(self, self)

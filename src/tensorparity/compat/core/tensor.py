@@ -162,8 +162,10 @@ def make_leaf(tensor: Tensor, value: Any) -> None:
     tensor._node = Leaf(tensor, tensor._native)
 
 
-def view_of(tensor: Tensor, step: Step, strides: Shape | None) -> Tensor:
-    view = step.read(tensor)
+def view_of(tensor: Tensor, step: Step, strides: Shape | None, view: Tensor | None = None) -> Tensor:
+    """`view` is what the step reads, if that is at hand."""
+    if view is None:
+        view = step.read(tensor)
     memory = _memory_of(tensor)
     view._memory, view._seen, view._steps, view._strides = (
         memory,

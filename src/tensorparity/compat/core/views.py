@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from tensorparity.compat.core.tensor import Shape, Step, Tensor, base, call, view_of
+from tensorparity.compat.core.tensor import Shape, Step, Tensor, base, call, copy_of, native, view_of
 
 
 def contiguous_strides(shape: Shape) -> Shape:
-    return tuple(math.prod(max(size, 1) for size in shape[at + 1 :]) for at in range(len(shape)))
+    strides, stride = [], 1
+    for size in shape[::-1]:
+        strides.append(stride)
+        stride *= size or 1
+    return tuple(strides[::-1])
 
 
 def strides_of(tensor: Tensor) -> Shape:
@@ -66,20 +71,25 @@ def expanded(tensor: Tensor, shape: Shape) -> Tensor:
     return tensor if tensor._shape == shape else _move(base.broadcast_to, tensor, shape, 2, shape)
 
 
-def reshape(tensor: Tensor, shape: Shape) -> Tensor:
+def reshape(tensor: Tensor, shape: Shape, always_a_view: bool = False) -> Tensor:
     """A view where PyTorch gives one, and else a copy."""
     strides = None
     if tensor._strides is not None:
-        if (strides := strides_after_reshape(tensor, shape)) is None:
+        if (strides := strides_after_reshape(tensor, shape)) is not None:
+            strides = unless_contiguous(shape, strides)
+        elif not always_a_view:
             return reshaped(tensor, shape)
-        strides = unless_contiguous(shape, strides)
     step = Step(lambda whole: reshaped(whole, shape), lambda whole, part: reshaped(part, whole._shape))
     return view_of(tensor, step, strides)
 
 
+def inverse(order: Shape) -> Shape:
+    return tuple(map(order.index, range(len(order))))
+
+
 def permute(tensor: Tensor, order: Shape) -> Tensor:
     def back(whole: Tensor, part: Tensor) -> Tensor:
-        return permuted(part, tuple(map(order.index, range(len(order)))))
+        return permuted(part, inverse(order))
 
     shape, strides = (tuple([sizes[at] for at in order]) for sizes in (tensor._shape, strides_of(tensor)))
     return view_of(
@@ -87,15 +97,71 @@ def permute(tensor: Tensor, order: Shape) -> Tensor:
     )
 
 
-def sliced(tensor: Tensor, ranges: tuple[range, ...]) -> Tensor:
-    """One range for each axis, with a positive step."""
-    shape, paired = tuple(map(len, ranges)), tensor._dtype.is_paired
-    step = Step(
-        lambda whole: call(base.get_slice, whole, ranges, shape=shape, paired=paired),
-        lambda whole, part: call(base.put_slice, whole, ranges, part, shape=whole._shape, paired=paired),
-    )
+def _slice_step(tensor: Tensor, ranges: tuple[range, ...], shape: Shape) -> tuple[Step, Shape | None]:
+    kept, paired = tuple(map(len, ranges)), tensor._dtype.is_paired
+
+    def read(whole: Tensor) -> Tensor:
+        held = (*shape, 2) if paired else shape
+        part: Tensor = call(base.get_slice, whole, ranges, held, shape=shape, paired=paired)
+        return part
+
+    def back(whole: Tensor, part: Tensor) -> Tensor:
+        if 0 in shape:
+            return joined_to_graph(copy_of(whole), part)
+        part = part if shape == kept else reshaped(part, kept)
+        new: Tensor = call(base.put_slice, whole, ranges, part, shape=whole._shape, paired=paired)
+        return new
+
     strides = tuple([stride * part.step for stride, part in zip(strides_of(tensor), ranges, strict=True)])
-    return view_of(tensor, step, unless_contiguous(shape, strides))
+    return Step(read, back), _with_other_ones(kept, unless_contiguous(kept, strides), shape)
+
+
+def _with_other_ones(old: Shape, strides: Shape | None, new: Shape) -> Shape | None:
+    """The strides for a shape that differs only in its axes of size 1."""
+    if strides is None or old == new:
+        return strides
+    left = [stride for size, stride in zip(old, strides, strict=True) if size != 1]
+    found, outer = [], 1
+    for size in new[::-1]:
+        found.append(outer if size == 1 else left.pop())
+        outer = found[-1] * size
+    return tuple(found[::-1])
+
+
+def sliced(tensor: Tensor, ranges: tuple[range, ...], shape: Shape | None = None) -> Tensor:
+    """One range for each axis, with a positive step. `shape` may drop and add axes of size 1."""
+    return view_of(tensor, *_slice_step(tensor, ranges, tuple(map(len, ranges)) if shape is None else shape))
+
+
+def _along(tensor: Tensor, at: int, part: range, squeezed: bool) -> tuple[tuple[range, ...], Shape]:
+    before, after = tensor._shape[:at], tensor._shape[at + 1 :]
+    shape = before + after if squeezed else (*before, len(part), *after)
+    return (*map(range, before), part, *map(range, after)), shape
+
+
+def along(tensor: Tensor, at: int, part: range, squeezed: bool = False) -> Tensor:
+    return sliced(tensor, *_along(tensor, at, part, squeezed))
+
+
+def split(tensor: Tensor, at: int, sizes: Sequence[int], squeezed: bool = False) -> tuple[Tensor, ...]:
+    """Parts that cover one axis. One kernel makes them all, so that their gradients are joined, not added."""
+    bounds = itertools.pairwise([0, *itertools.accumulate(sizes)])
+    plans = [_along(tensor, at, range(start, stop), squeezed) for start, stop in bounds]
+    native(tensor)
+    if tensor._node is None or len(sizes) < 2 or 0 in (*sizes, *tensor._shape) or tensor._dtype.is_paired:
+        return tuple([sliced(tensor, *plan) for plan in plans])
+    parts = call(base.split, tensor, at, tuple(sizes), squeezed, shape=plans[0][1] if squeezed else None)
+    steps = [_slice_step(tensor, *plan) for plan in plans]
+    return tuple([view_of(tensor, *step, part) for step, part in zip(steps, parts, strict=True)])
+
+
+def joined_to_graph(fresh: Tensor, empty: Tensor) -> Tensor:
+    """`fresh`, as a result of a tensor that has no elements but is due a gradient."""
+    native(empty)
+    if empty._node is None or not base.is_recording():
+        return fresh
+    result: Tensor = call(base.depending_on, fresh, empty, shape=fresh._shape, paired=fresh._dtype.is_paired)
+    return result
 
 
 def expand(tensor: Tensor, shape: Shape) -> Tensor:
