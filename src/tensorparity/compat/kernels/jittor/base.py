@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+import math
 import os
 from collections.abc import Callable
 from typing import Any
@@ -98,18 +100,48 @@ def _slices(x: Any, ranges: tuple[range, ...]) -> tuple[slice, ...]:
     )
 
 
-def get_slice(x: Any, ranges: tuple[range, ...]) -> Any:
-    if not all(ranges):
-        return _empty_from(x, (*map(len, ranges), *tuple(x.shape)[len(ranges) :]))
+def get_slice(x: Any, ranges: tuple[range, ...], shape: Shape) -> Any:
+    if 0 in shape:
+        return _empty_from(x, shape)
     slices = _slices(x, ranges)
-    return x.clone() if all(part == slice(None) for part in slices) else x.getitem(slices)
+    return reshape(x if all(part == slice(None) for part in slices) else x.getitem(slices), shape)
 
 
 def put_slice(x: Any, ranges: tuple[range, ...], value: Any) -> Any:
-    if not all(ranges):
-        return x.clone()
     slices = _slices(x, ranges)
-    return overwritten(x, value) if all(part == slice(None) for part in slices) else x.setitem(slices, value)
+    if all(part == slice(None) for part in slices):
+        return overwritten(x, value)
+    return x.copy().setitem(slices, value)  # it may reuse the memory of its input
+
+
+def _columns(widths: list[int]) -> list[tuple[slice, slice]]:
+    return [(slice(None), slice(*ends)) for ends in itertools.pairwise([0, *itertools.accumulate(widths)])]
+
+
+def split(x: Any, at: int, sizes: Shape, squeezed: bool) -> tuple[Any, ...]:
+    before, after = tuple(x.shape)[:at], tuple(x.shape)[at + 1 :]
+    matrix = x.reshape([math.prod(before), -1])
+    return tuple(
+        reshape(matrix.getitem(columns), before + after if squeezed else (*before, size, *after))
+        for size, columns in zip(sizes, _columns([size * math.prod(after) for size in sizes]), strict=True)
+    )
+
+
+def concat(parts: list[Any], at: int, shape: Shape) -> Any:
+    """As matrices, so that one kernel serves every rank and axis."""
+    rows = math.prod(shape[:at])
+    whole = jt.empty([rows, math.prod(shape[at:])], parts[0].dtype)
+    for part, columns in zip(parts, _columns([part.numel() // rows for part in parts]), strict=True):
+        whole = whole.setitem(columns, part.reshape([rows, -1]))
+    return whole.reshape(list(shape))
+
+
+def depending_on(x: Any, unused: Any) -> Any:
+    """`x`, with a gradient of 0 for `unused`."""
+    if unused.is_stop_grad() or not is_recording():
+        return x.clone()
+    shape, dtype = tuple(unused.shape), dtype_of(unused)
+    return custom([x, unused], [x], lambda incoming: [incoming[0], full(shape, 0, dtype)])[0]
 
 
 def overwritten(old: Any, new: Any) -> Any:
@@ -117,12 +149,6 @@ def overwritten(old: Any, new: Any) -> Any:
     if old.is_stop_grad() or not is_recording():
         return new.clone()
     return jt.ternary(full(tuple(old.shape), False, "bool"), old, new)
-
-
-def assign(x: Any, value: Any) -> None:
-    """Writes into a variable of the user's native code."""
-    stays_trainable = not x.is_stop_grad() and value.is_stop_grad()
-    x.swap(leaf(value) if stays_trainable else value.clone())
 
 
 def is_tracked(x: Any) -> bool:

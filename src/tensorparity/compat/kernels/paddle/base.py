@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -28,6 +29,38 @@ def dtype_of(x: Any) -> str:
 
 def described(x: Any) -> tuple[Any, Shape, str]:
     return x, tuple(x.shape), dtype_of(x)
+
+
+_WIDER = dict.fromkeys([paddle.bool, paddle.uint8, paddle.int8, paddle.int16], "int32")
+_WIDER |= dict.fromkeys([paddle.float16, paddle.bfloat16], "float32")
+
+
+def for_every_dtype(kernel: Callable[..., Any]) -> Callable[..., Any]:
+    """Moves elements in a wider dtype, where Paddle has no kernel for that of the first argument."""
+    lacking = set()
+
+    @functools.wraps(kernel)
+    def run(*arguments: Any) -> Any:
+        first = arguments[0] if type(arguments[0]) is list else [arguments[0]]
+        if (dtype := first[0].dtype) not in _WIDER:
+            return kernel(*arguments)
+        # A missing kernel for the gradient would show too late.
+        if dtype not in lacking and all(x.stop_gradient for x in (*first, *filter(is_native, arguments))):
+            try:
+                return kernel(*arguments)
+            except RuntimeError as error:
+                if "NotFound" not in str(error):
+                    raise
+                lacking.add(dtype)
+
+        def recast(value: Any, old: Any, new: Any) -> Any:
+            if type(value) in (list, tuple):
+                return type(value)(recast(item, old, new) for item in value)
+            return value.astype(new) if is_native(value) and old in (None, value.dtype) else value
+
+        return recast(kernel(*recast(arguments, dtype, _WIDER[dtype])), None, dtype)
+
+    return run
 
 
 def from_numpy(array: Any) -> Any:
@@ -64,14 +97,23 @@ def reshape(x: Any, shape: Shape) -> Any:
 
 
 def _empty_from(x: Any, shape: Shape) -> Any:
-    empty = paddle.zeros(list(shape), x.dtype)
-    return empty if x.stop_gradient else empty + x.sum()
+    return depending_on(full(shape, 0, dtype_of(x)), x)
 
 
+def depending_on(x: Any, unused: Any) -> Any:
+    """`x`, with a gradient of 0 for `unused`."""
+    if unused.stop_gradient or not is_recording():
+        return x.clone()
+    shape, dtype = tuple(unused.shape), dtype_of(unused)
+    return custom([x, unused], [x], lambda incoming: [incoming[0], full(shape, 0, dtype)])[0]
+
+
+@for_every_dtype
 def permute(x: Any, order: Shape) -> Any:
     return paddle.transpose(x, list(order)) if order else x.clone()
 
 
+@for_every_dtype
 def broadcast_to(x: Any, shape: Shape) -> Any:
     if 0 in shape:
         return _empty_from(x, shape)
@@ -82,16 +124,26 @@ def _slices(ranges: tuple[range, ...]) -> tuple[slice, ...]:
     return tuple(slice(part.start, part.stop, part.step) for part in ranges)
 
 
-def get_slice(x: Any, ranges: tuple[range, ...]) -> Any:
-    if not all(ranges):
-        return _empty_from(x, tuple(map(len, ranges)))
+@for_every_dtype
+def get_slice(x: Any, ranges: tuple[range, ...], shape: Shape) -> Any:
+    if 0 in shape:
+        return _empty_from(x, shape)
     part = x[_slices(ranges)] if ranges else x
-    return x.clone() if part is x else part
+    return part.reshape(list(shape)) if part is x or tuple(part.shape) != shape else part
 
 
+@for_every_dtype
+def split(x: Any, at: int, sizes: Shape, squeezed: bool) -> tuple[Any, ...]:
+    return tuple(paddle.unstack(x, at) if squeezed else paddle.split(x, list(sizes), at))
+
+
+@for_every_dtype
+def concat(parts: list[Any], at: int, shape: Shape) -> Any:
+    return (paddle.concat if parts[0].ndim == len(shape) else paddle.stack)(parts, at)
+
+
+@for_every_dtype
 def put_slice(x: Any, ranges: tuple[range, ...], value: Any) -> Any:
-    if not all(ranges):
-        return x.clone()
     axes = [at for at, part in enumerate(ranges) if len(part) != x.shape[at]]
     if not axes:
         return overwritten(x, value)
@@ -99,16 +151,12 @@ def put_slice(x: Any, ranges: tuple[range, ...], value: Any) -> Any:
     return paddle.slice_scatter(x.contiguous(), value.contiguous(), axes, starts, stops, steps)
 
 
+@for_every_dtype
 def overwritten(old: Any, new: Any) -> Any:
     """`new`, with a gradient of 0 for `old`."""
     if old.stop_gradient or not is_recording():
         return new.clone()
     return paddle.where(paddle.zeros(old.shape, "bool"), old, new)
-
-
-def assign(x: Any, value: Any) -> None:
-    """Writes into a tensor of the user's native code."""
-    paddle.assign(value, x)
 
 
 def is_tracked(x: Any) -> bool:
