@@ -55,16 +55,16 @@ class Members:
     def __setattr__(self, name: str, value: Any) -> None:
         own = self.__dict__
         if isinstance(value, Parameter):
-            self._make_way(name, "_parameters")
+            _make_way(self, name, "_parameters")
             self.register_parameter(name, value)
         elif name in own.get("_parameters", ()):
             self.register_parameter(name, value)
         elif isinstance(value, Members) or name in own.get("_modules", ()):
             _require(value, Members, "child module", name)
-            self._make_way(name, "_modules")
+            _make_way(self, name, "_modules")
             self._modules[name] = value
         elif isinstance(value, Buffer):
-            self._make_way(name, "_buffers")
+            _make_way(self, name, "_buffers")
             Members.register_buffer(self, name, value, vars(value)["persistent"])
         elif name in own.get("_buffers", ()):
             _require(value, Tensor, "buffer", name)
@@ -84,38 +84,16 @@ class Members:
         names = {*super().__dir__(), *self._parameters, *self._buffers, *self._modules}
         return sorted(name for name in names if not name[0].isdigit())
 
-    def _table(self, table: str) -> dict[str, Any]:
-        if table not in self.__dict__:
-            raise AttributeError(f"cannot assign {table[1:]} before Module.__init__() call")
-        return self.__dict__[table]
-
-    def _make_way(self, name: str, table: str) -> None:
-        if name not in self._table(table):
-            for holder in (self.__dict__, self._parameters, self._buffers, self._modules):
-                holder.pop(name, None)
-            self._non_persistent_buffers_set.discard(name)
-
-    def _register(self, table: str, role: str, kind: type, name: str, value: Any) -> None:
-        held = self._table(table)
-        if not isinstance(name, str):
-            raise TypeError(f"a {role}'s name must be a string, not {type(name).__name__}")
-        if not name or "." in name:
-            raise KeyError(f"a {role}'s name cannot be empty or contain a dot: {name!r}")
-        if name not in held and hasattr(self, name):
-            raise KeyError(f"attribute {name!r} already exists")
-        _require(value, kind, role, name)
-        held[name] = value
-
     def register_parameter(self, name: str, param: Parameter | None) -> None:
-        self._register("_parameters", "parameter", Parameter, name, param)
+        _register(self, "_parameters", "parameter", Parameter, name, param)
 
     def register_buffer(self, name: str, tensor: Tensor | None, persistent: bool = True) -> None:
-        self._register("_buffers", "buffer", Tensor, name, tensor)
+        _register(self, "_buffers", "buffer", Tensor, name, tensor)
         unsaved = self._non_persistent_buffers_set
         (unsaved.discard if persistent else unsaved.add)(name)
 
     def add_module(self, name: str, module: Members | None) -> None:
-        self._register("_modules", "module", Members, name, module)
+        _register(self, "_modules", "module", Members, name, module)
 
     def register_module(self, name: str, module: Members | None) -> None:
         self.add_module(name, module)
@@ -201,3 +179,28 @@ class Members:
 
     def modules(self, remove_duplicate: bool = True) -> Iterator[Any]:
         return (module for _, module in self.named_modules(remove_duplicate=remove_duplicate))
+
+
+def _table(module: Members, table: str) -> dict[str, Any]:
+    if table not in module.__dict__:
+        raise AttributeError(f"cannot assign {table[1:]} before Module.__init__() call")
+    return module.__dict__[table]
+
+
+def _make_way(module: Members, name: str, table: str) -> None:
+    if name not in _table(module, table):
+        for holder in (module.__dict__, module._parameters, module._buffers, module._modules):
+            holder.pop(name, None)
+        module._non_persistent_buffers_set.discard(name)
+
+
+def _register(module: Members, table: str, role: str, kind: type, name: str, value: Any) -> None:
+    held = _table(module, table)
+    if not isinstance(name, str):
+        raise TypeError(f"a {role}'s name must be a string, not {type(name).__name__}")
+    if not name or "." in name:
+        raise KeyError(f"a {role}'s name cannot be empty or contain a dot: {name!r}")
+    if name not in held and hasattr(module, name):
+        raise KeyError(f"attribute {name!r} already exists")
+    _require(value, kind, role, name)
+    held[name] = value
