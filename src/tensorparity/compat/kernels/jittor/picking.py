@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+import jittor as jt
+
 from tensorparity.compat.kernels.jittor.base import Shape, reshape
 
 
@@ -33,3 +35,14 @@ def put_rows(x: Any, matrix: Shape, index: Any, values: Any) -> Any:
 
 def add_rows(x: Any, matrix: Shape, index: Any, values: Any) -> Any:
     return _set(x, matrix, index, values, "add")
+
+
+def extremes(x: Any, index: Any, values: Any, largest: bool) -> Any:
+    return _set(x, (x.numel(), 1), index, values, "maximum" if largest else "minimum")
+
+
+def places(index: Any, blocks: Shape, size: int) -> Any:
+    """Positions along the middle block, which has that `size`, as places in the flattened whole."""
+    shape, sizes = list(blocks), jt.array([size, blocks[2]], "int64")
+    rows = jt.index(shape, 0, dtype="int64") * sizes.reindex(shape, ["0"]) + index.reshape(shape)
+    return (rows * sizes.reindex(shape, ["1"]) + jt.index(shape, 2, dtype="int64")).reshape([-1])

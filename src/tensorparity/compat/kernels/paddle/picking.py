@@ -29,3 +29,19 @@ def put_rows(x: Any, matrix: Shape, index: Any, values: Any) -> Any:
 def add_rows(x: Any, matrix: Shape, index: Any, values: Any) -> Any:
     rows = values.reshape([-1, matrix[1]])
     return paddle.scatter_nd_add(x.reshape(matrix), index.unsqueeze(1), rows).reshape(x.shape)
+
+
+@for_every_dtype
+def extremes(x: Any, index: Any, values: Any, largest: bool) -> Any:
+    return paddle.put_along_axis(x, index, values, 0, "amax" if largest else "amin", broadcast=False)
+
+
+def places(index: Any, blocks: Shape, size: int) -> Any:
+    """Positions along the middle block, which has that `size`, as places in the flattened whole."""
+    before, _, after = blocks
+    rows = index.reshape(blocks)
+    if before > 1:
+        rows = rows + paddle.arange(0, before * size, size, dtype="int64").reshape([before, 1, 1])
+    return (
+        rows * paddle.full([], after, "int64") + paddle.arange(after, dtype="int64") if after > 1 else rows
+    ).flatten()
