@@ -1,0 +1,60 @@
+"""Functions of one variable."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import jittor as jt
+
+from tensorparity.compat.kernels.jittor.formulas import exact, number, select
+
+floor = jt.floor
+ceil = jt.ceil
+sqrt = jt.sqrt
+exp = jt.exp
+log = jt.log
+expm1 = exact("expm1(x)")
+log2 = exact("log2(x)")
+log10 = exact("log10(x)")
+log1p = exact("log1p(x)")
+_rounded_up = exact("rint(x * y) / y")
+_rounded_down = exact("rint(x / y) * y")
+
+
+def absolute(x: Any) -> Any:
+    """With a gradient of 0 at 0, where Jittor's is 1."""
+    return x * ((x > 0).cast(x.dtype) - (x < 0).cast(x.dtype)) if x.dtype.is_float() else x.abs()
+
+
+def trunc(x: Any) -> Any:
+    return select(x < 0, x.ceil(), x.floor())
+
+
+def round_to_even(x: Any) -> Any:
+    """Jittor takes a half away from zero."""
+    return select((x - x.round()).abs() == 0.5, (x * 0.5).round() * 2, x.round())
+
+
+def round_to_decimals(x: Any, decimals: int) -> Any:
+    rounded = (_rounded_up if decimals > 0 else _rounded_down)(x, number(10.0 ** abs(decimals), x))
+    return select(jt.zeros(x.shape, "bool"), x, rounded)  # with a gradient of 0
+
+
+def reciprocal(x: Any) -> Any:
+    return number(1.0, x) / x
+
+
+def rsqrt(x: Any) -> Any:
+    return reciprocal(x.sqrt())
+
+
+def sigmoid(x: Any) -> Any:
+    """Jittor's own stops at sigmoid(-30). Here no term overflows."""
+    is_negative = x < 0
+    small = select(is_negative, x, -x).exp()
+    return select(is_negative, small, 1.0) / (small + 1.0)
+
+
+def tanh(x: Any) -> Any:
+    """Jittor's gradient divides by cosh(x) ** 2, which overflows. Past 20 it is below 1e-16."""
+    return select(x.abs() > 20.0, x.detach(), x).tanh()
