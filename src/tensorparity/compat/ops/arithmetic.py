@@ -19,6 +19,7 @@ from tensorparity.compat.core.tensor import Tensor
 from tensorparity.compat.ops.promoting import (
     binary,
     differentiated,
+    export_in_place,
     flat,
     operand,
     promoted,
@@ -226,3 +227,6 @@ def lerp(input: Tensor, end: Tensor, weight: Operand) -> Tensor:
 def _from_nearer_end(x: Tensor, y: Tensor, weight: Tensor) -> Tensor:
     is_early = weight.abs() < 0.5
     return x.where(is_early, y) + (y - x) * weight.where(is_early, weight - 1)
+
+
+export_in_place("neg negative square")

@@ -13,6 +13,7 @@ from tensorparity.compat.core.tensor import Tensor, constant
 from tensorparity.compat.ops.promoting import (
     Kernel,
     differentiated,
+    export_in_place,
     floats_only,
     promoted,
     real_only,
@@ -162,3 +163,7 @@ def sigmoid(input: Tensor) -> Tensor:
 @api("tanh", method=True, inplace=True, out=True)
 def tanh(input: Tensor) -> Tensor:
     return unary(kernel.tanh, input)
+
+
+export_in_place("abs floor ceil trunc fix round frac nan_to_num sqrt rsqrt reciprocal")
+export_in_place("exp exp2 expm1 log log2 log10 log1p sigmoid tanh")

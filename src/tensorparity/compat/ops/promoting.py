@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -21,6 +22,7 @@ from tensorparity.compat.core.operands import (
     pointwise,
     result_type,
 )
+from tensorparity.compat.core.registry import export_value
 from tensorparity.compat.core.tensor import Tensor, base, call, constant, native, snapshot, wrap
 from tensorparity.compat.core.views import expanded
 
@@ -109,11 +111,26 @@ def _narrowed(result: Tensor, dtype: dtypes.dtype) -> Tensor:
     return cast(result, dtype) if result._dtype is wide(dtype) else result
 
 
+def in_double(formula: Formula, *values: Any) -> Tensor:
+    """For rare calls: in float64 no term of a float32 result or gradient leaves the range."""
+
+    def widely(*operands: Tensor) -> Tensor:
+        dtype = operands[0]._dtype
+        widest = dtypes.promote_types(dtype, float64)
+        return cast(formula(*(cast(value, widest) for value in operands)), dtype)
+
+    return promoted(widely, *values)
+
+
 def differentiated(kernel: Kernel, *rules: Formula) -> Formula:
-    """A formula with the kernel's values. Each operand's rule takes the incoming gradient and all operands."""
+    return with_rules(functools.partial(pointwise, kernel), *rules)
+
+
+def with_rules(values: Formula, *rules: Formula) -> Formula:
+    """Each operand's rule gives its gradient, from the incoming one and all the operands."""
 
     def formula(*operands: Tensor) -> Tensor:
-        result: Tensor = pointwise(kernel, *map(constant, operands))
+        result = values(*map(constant, operands))
         tracked = [at for at, value in enumerate(operands) if value._node is not None]
         if not tracked or not base.is_recording():
             return result
@@ -135,3 +152,9 @@ def differentiated(kernel: Kernel, *rules: Formula) -> Formula:
 def flat(gradient: Tensor, *operands: Tensor) -> Tensor:
     """The rule of a step function."""
     return as_tensor_of(0, gradient._dtype)
+
+
+def export_in_place(names: str) -> None:
+    """These in-place methods are functions too, as in `torch.exp_(x)`."""
+    for name in names.split():
+        export_value(getattr(Tensor, f"{name}_"), f"{name}_")

@@ -6,17 +6,17 @@ from typing import Any
 
 import jittor as jt
 
-from tensorparity.compat.kernels.jittor.formulas import exact, number, select
+from tensorparity.compat.kernels.jittor.formulas import exact, fast, number, select
 
 floor = jt.floor
 ceil = jt.ceil
 sqrt = jt.sqrt
 exp = jt.exp
 log = jt.log
-expm1 = exact("expm1(x)")
+expm1 = fast("expm1(x)")
 log2 = exact("log2(x)")
 log10 = exact("log10(x)")
-log1p = exact("log1p(x)")
+log1p = fast("log1p(x)")
 _rounded_up = exact("rint(x * y) / y")
 _rounded_down = exact("rint(x / y) * y")
 

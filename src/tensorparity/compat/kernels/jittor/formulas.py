@@ -64,6 +64,11 @@ def evaluated(expression: str, operands: list[Any], dtype: Any) -> Any:
     return jt.code(shape, dtype, inputs, cpu_header=_HEADER, cpu_src=source, cuda_src=source).stop_grad()
 
 
+def fast(expression: str) -> Callable[..., Any]:
+    """A kernel for one call of the C library, which the compiler may vectorise."""
+    return lambda *operands: evaluated(expression, list(operands), operands[0].dtype)
+
+
 def exact(expression: str) -> Callable[..., Any]:
     """A kernel that keeps IEEE arithmetic, which Jittor's -Ofast does not. It fuses with nothing."""
 

@@ -15,6 +15,7 @@ Shape = tuple[int, ...]
 _NAMES = "bool uint8 int8 int16 int32 int64 float16 bfloat16 float32 float64 complex64 complex128"
 _NAME_OF = {getattr(paddle, name): name for name in _NAMES.split()}
 _creating_graph = [False]
+_keeping_graph = [True]  # a backward pass that native code starts may be followed by another
 
 is_recording = paddle.is_grad_enabled
 
@@ -199,6 +200,7 @@ def gradients(
     weights = [paddle.ones_like(outputs[at]) if weights[at] is None else weights[at].clone() for at in kept]
     outputs = [outputs[at] for at in kept]
     _creating_graph.append(create)
+    _keeping_graph.append(retain or create)
     try:
         if all_leaves and not create:  # frees memory as it goes, and reaches native parameters too
             for target in targets:
@@ -212,6 +214,7 @@ def gradients(
         return [value if value is None or create else value.detach() for value in found]
     finally:
         _creating_graph.pop()
+        _keeping_graph.pop()
 
 
 def _taken_gradient(x: Any) -> Any:
@@ -224,6 +227,11 @@ def _taken_gradient(x: Any) -> Any:
     return gradient
 
 
+def rule_of(ctx: Any) -> Any:
+    """Paddle would keep a layer's rule, and the tensors in it, for as long as the loss lives."""
+    return ctx.rule if _keeping_graph[-1] else vars(ctx).pop("rule")
+
+
 class _Custom(paddle.autograd.PyLayer):  # type: ignore[misc]
     @staticmethod
     def forward(ctx: Any, held: dict[str, Any], *inputs: Any) -> Any:
@@ -232,7 +240,7 @@ class _Custom(paddle.autograd.PyLayer):  # type: ignore[misc]
 
     @staticmethod
     def backward(ctx: Any, *incoming: Any) -> Any:
-        found = ctx.rule(list(incoming))
+        found = rule_of(ctx)(list(incoming))
         # Paddle adds later gradients into these, in place.
         return tuple(
             value.clone() if tracked else None for value, tracked in zip(found, ctx.tracked, strict=True)
