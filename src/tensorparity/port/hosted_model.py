@@ -49,7 +49,7 @@ def handle(
         }
 
 
-def _as_torch(library: str, native: Driver) -> Any:
+def _as_torch(library: str, native: Any) -> Any:
     driver = library_driver(library, native)
     driver.compat.enable(library)
     return driver

@@ -19,14 +19,10 @@ class LibraryDriver:
         self.native = native
         self.compat = importlib.import_module("tensorparity.compat")
         self.MODULE = importlib.import_module("tensorparity.compat.loading").load(framework)
-
-    @property
-    def FUNCTIONAL(self) -> Any:
-        return self.MODULE.nn.functional
-
-    def __getattr__(self, name: str) -> Any:
-        """`start`, and the optional `reset`, `describe` and `is_fault`."""
-        return getattr(self.native, name)
+        self.FUNCTIONAL = self.MODULE.nn.functional
+        for name in ("start", "reset", "describe", "is_fault"):
+            if hasattr(native, name):
+                setattr(self, name, getattr(native, name))
 
     def is_tensor(self, value: Any) -> bool:
         return isinstance(value, self.MODULE.Tensor)

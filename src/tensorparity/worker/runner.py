@@ -34,7 +34,7 @@ class _Spoiled(Exception):
 
 
 @functools.cache
-def library_driver(framework: str, native: Driver) -> Any:
+def library_driver(framework: str, native: Any) -> Any:
     with loading_for_good():
         return LibraryDriver(framework, native)
 
@@ -55,8 +55,9 @@ class Runner:
             self.unloadable = self._describe(error)  # as on a version of the framework that is too old
 
     def _load(self, rewrites: Any, library: str) -> None:
+        native: Any = self.driver
         if library:
-            self.library = self.driver = self.guest = library_driver(library, self.driver)
+            self.library = self.driver = self.guest = library_driver(library, native)
         driver, adapted = self.driver, self.library.on_native_tensors if library else lambda rewrite: rewrite
         self.rewrites = Rewrites(rewrites, driver.is_tensor, adapted)
         namespace = {"torch": driver.MODULE, "F": driver.FUNCTIONAL, "np": np, "rewrites": self.rewrites}

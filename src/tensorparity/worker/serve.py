@@ -78,7 +78,7 @@ def serve(settings: dict[str, Any]) -> None:
                 send(runners[program].run(batch["inputs"][inputs], wrt))
 
 
-def _preload(library: str | None, driver: Driver) -> None:
+def _preload(library: str | None, driver: Any) -> None:
     """The library is imported when it is first used. The forks that follow a crash share one import."""
     if library:
         with contextlib.suppress(Exception):  # the call that needs it reports why
