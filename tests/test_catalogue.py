@@ -12,8 +12,13 @@ from tensorparity.results.baseline import disagreements, require_baseline_qualit
 from tensorparity.results.store import Results, write_records
 
 LIBRARY = ROOT / "src" / "tensorparity" / "compat"
-THROUGH_NUMPY = re.compile(r"^(np|numpy)\b|\.(numpy|tolist|numpy_code)$")
-EXCHANGES = set()  # these are about entering or leaving the framework
+# A kernel may use NumPy to build a table from shapes, and never to read a tensor.
+THROUGH_NUMPY = re.compile(r"^numpy$|^np\.asarray$|\.(numpy|tolist|numpy_code|__array__)$")
+READERS = {
+    "paddle": {"base.to_numpy"},
+    # Jittor's own linalg is `numpy_code` too, and only a draw tells the state of its generator.
+    "jittor": {"base.to_numpy", "matrices._computed", "random_numbers._probe"},
+}
 PRIVATE = re.compile(
     r"^(paddle|jittor|jt)\b.*\.(_(?!_)|(base|core|fluid|pir|compiler)\b)|^jittor_(core|utils)|_C_ops"
 )
@@ -82,7 +87,7 @@ def test_no_kernel_takes_a_detour_through_numpy(framework):
     ]
     assert len(functions) > 50
     detours = {name for name, source in functions if any(map(THROUGH_NUMPY.search, names_in(source)))}
-    assert detours - EXCHANGES == set()
+    assert detours == READERS[framework]
 
 
 def test_the_library_uses_no_private_api_of_a_framework():
