@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
+import math
+
 from tensorparity.compat.core.registry import api
 from tensorparity.compat.core.tensor import Tensor
-from tensorparity.compat.functional.activations import computed
-from tensorparity.compat.ops.promoting import with_rules
+from tensorparity.compat.functional.activations import computed, kernel
+from tensorparity.compat.ops.promoting import unary
 
 _SELU_SCALE, _SELU_ALPHA = 1.0507009873554805, 1.6732632423543772
 
 
 def _unit(x: Tensor, alpha: float, width: float = 1.0) -> Tensor:
-    below = x.clamp(max=0)
-    curve = (below if width == 1 else below / width).expm1()
-    return x.relu() + (curve if alpha == 1 else curve * alpha)
+    return unary(kernel.elu, x, float(alpha), float(width))
 
 
 @api("nn.functional.elu")
@@ -58,23 +58,20 @@ def celu_(input: Tensor, alpha: float = 1.0) -> Tensor:
     return celu(input, alpha, inplace=True)
 
 
-_log1p_exp = with_rules(lambda x: x.relu() + (-x.abs()).exp().log1p(), lambda g, x: g * x.sigmoid())
-
-
 @api("nn.functional.softplus")
 def softplus(input: Tensor, beta: float = 1, threshold: float = 20) -> Tensor:
     def formula(x: Tensor) -> Tensor:
-        if beta == 1:
-            return x.where(x > threshold, _log1p_exp(x))
+        if beta == 1 and threshold >= 0:
+            return unary(kernel.softplus, x, float(threshold))
         scaled = x * beta
-        return x.where(scaled > threshold, _log1p_exp(scaled) / beta)
+        return x.where(scaled > threshold, unary(kernel.softplus, scaled, math.inf) / beta)
 
     return computed("softplus", formula, input)
 
 
 @api("nn.functional.logsigmoid")
 def logsigmoid(input: Tensor) -> Tensor:
-    return computed("logsigmoid", lambda x: -_log1p_exp(-x), input)
+    return computed("logsigmoid", lambda x: -softplus(-x, threshold=math.inf), input)
 
 
 @api("nn.functional.mish")

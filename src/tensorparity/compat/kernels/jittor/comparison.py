@@ -35,11 +35,11 @@ gt = _relation(operator.gt, ">")
 ge = _relation(operator.ge, ">=")
 
 
-def _test(on_cpu: str, on_cuda: str) -> Callable[[Any], Any]:
-    return lambda x: evaluated(on_cuda if jt.flags.use_cuda else on_cpu, [x], "bool")
+def _test(expression: str) -> Callable[[Any], Any]:
+    return lambda x: evaluated(expression, [x], "bool")
 
 
-isnan = _test("past_infinity(x) > 0", "isnan(x)")
-isinf = _test("past_infinity(x) == 0", "isinf(x)")
-is_not_finite = _test("past_infinity(x) >= 0", "!isfinite(x)")
-signbit = _test("bits(x) < 0", "signbit(x)")
+isnan = _test("past_infinity(x) > 0")
+isinf = _test("past_infinity(x) == 0")
+is_not_finite = _test("past_infinity(x) >= 0")
+signbit = _test("bits(x) < 0")

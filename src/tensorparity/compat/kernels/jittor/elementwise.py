@@ -6,7 +6,14 @@ from typing import Any
 
 import jittor as jt
 
-from tensorparity.compat.kernels.jittor.formulas import exact, fast, number, select
+from tensorparity.compat.kernels.jittor.formulas import (
+    exact,
+    fast,
+    number,
+    select,
+    with_slope,
+    with_slope_of_result,
+)
 
 floor = jt.floor
 ceil = jt.ceil
@@ -23,7 +30,9 @@ _rounded_down = exact("rint(x / y) * y")
 
 def absolute(x: Any) -> Any:
     """With a gradient of 0 at 0, where Jittor's is 1."""
-    return x * ((x > 0).cast(x.dtype) - (x < 0).cast(x.dtype)) if x.dtype.is_float() else x.abs()
+    if not x.dtype.is_float():
+        return x.abs()
+    return with_slope(x, x.abs(), lambda x: select(x == 0.0, 0.0, select(x > 0.0, number(1.0, x), -1.0)))
 
 
 def trunc(x: Any) -> Any:
@@ -48,13 +57,16 @@ def rsqrt(x: Any) -> Any:
     return reciprocal(x.sqrt())
 
 
+def logistic(x: Any) -> Any:
+    """Jittor's own stops at sigmoid(-30). Here no term overflows, in the gradient either."""
+    small = select(x < 0.0, x, -x).exp()
+    return select(x < 0.0, small, 1.0) / (small + 1.0)
+
+
 def sigmoid(x: Any) -> Any:
-    """Jittor's own stops at sigmoid(-30). Here no term overflows."""
-    is_negative = x < 0
-    small = select(is_negative, x, -x).exp()
-    return select(is_negative, small, 1.0) / (small + 1.0)
+    return with_slope_of_result(x, logistic(x), lambda y: y - y * y)
 
 
 def tanh(x: Any) -> Any:
-    """Jittor's gradient divides by cosh(x) ** 2, which overflows. Past 20 it is below 1e-16."""
-    return select(x.abs() > 20.0, x.detach(), x).tanh()
+    """Jittor's gradient divides by cosh(x) ** 2, which overflows."""
+    return with_slope_of_result(x, x.tanh(), lambda y: number(1.0, y) - y * y)

@@ -61,12 +61,14 @@ def evaluated(expression: str, operands: list[Any], dtype: Any) -> Any:
     steps = tuple(not at or value.numel() > 1 for at, value in enumerate(operands))
     inputs = [expanded(value, shape) if step else value for value, step in zip(operands, steps, strict=True)]
     source = _source(expression, steps)
-    return jt.code(shape, dtype, inputs, cpu_header=_HEADER, cpu_src=source, cuda_src=source).stop_grad()
+    return jt.code(
+        shape, dtype, inputs, cpu_header=_HEADER, cpu_src=source, cuda_header=_CUDA_HEADER, cuda_src=source
+    ).stop_grad()
 
 
 def fast(expression: str) -> Callable[..., Any]:
-    """A kernel for one call of the C library, which the compiler may vectorise."""
-    return lambda *operands: evaluated(expression, list(operands), operands[0].dtype)
+    """A kernel that the compiler may vectorise. All operands but the first may be numbers."""
+    return lambda x, *others: evaluated(expression, [x, *(number(other, x) for other in others)], x.dtype)
 
 
 def exact(expression: str) -> Callable[..., Any]:
@@ -80,12 +82,25 @@ def exact(expression: str) -> Callable[..., Any]:
     return kernel
 
 
+def with_slope(x: Any, result: Any, slope: Callable[[Any], Any]) -> Any:
+    """Keeps `x` alone for the gradient, where Jittor would write out every step of a formula."""
+    if x.is_stop_grad() or not base.is_recording():
+        return result
+    return base.custom([x], [result], lambda incoming: [incoming[0] * slope(x)])[0]
+
+
+def with_slope_of_result(x: Any, result: Any, slope: Callable[[Any], Any]) -> Any:
+    return with_slope(x, result, lambda x: slope(with_slope_of_result(x, result, slope)))
+
+
 # Under -Ofast only the bits of a float tell that it is not finite.
 _HEADER = """
 #include <cmath>
 #include <cstring>
-static inline int32_t bits(float x) { int32_t b; std::memcpy(&b, &x, 4); return b; }
-static inline int64_t bits(double x) { int64_t b; std::memcpy(&b, &x, 8); return b; }
+static inline int32_t bits(float x) { int32_t b; memcpy(&b, &x, 4); return b; }
+static inline int64_t bits(double x) { int64_t b; memcpy(&b, &x, 8); return b; }
 static inline int32_t past_infinity(float x) { return (bits(x) & 0x7fffffff) - 0x7f800000; }
 static inline int64_t past_infinity(double x) { return (bits(x) & 0x7fffffffffffffff) - 0x7ff0000000000000; }
+template <typename T> static inline T unless_nan(T x, T result) { return past_infinity(x) > 0 ? x : result; }
 """
+_CUDA_HEADER = _HEADER.replace("static inline", "__device__ static inline")

@@ -106,7 +106,7 @@ def depending_on(x: Any, unused: Any) -> Any:
     if unused.stop_gradient or not is_recording():
         return x.clone()
     shape, dtype = tuple(unused.shape), dtype_of(unused)
-    return custom([x, unused], [x], lambda incoming: [incoming[0], full(shape, 0, dtype)])[0]
+    return custom([x, unused], [x.clone()], lambda incoming: [incoming[0], full(shape, 0, dtype)])[0]
 
 
 @for_every_dtype

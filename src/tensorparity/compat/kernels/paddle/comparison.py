@@ -18,17 +18,17 @@ def le(x: Any, y: Any) -> Any:
 
 
 def gt(x: Any, y: Any) -> Any:
-    return lt(y, x)
+    return paddle.greater_than(as_tensor(x, y), as_tensor(y, x))
 
 
 def ge(x: Any, y: Any) -> Any:
-    return le(y, x)
+    return paddle.greater_equal(as_tensor(x, y), as_tensor(y, x))
 
 
 def eq(x: Any, y: Any) -> Any:
     """Paddle's `==` calls floats equal that are less than 1e-15 apart."""
     x, y = as_tensor(x, y), as_tensor(y, x)
-    return le(x, y) & le(y, x) if x.is_floating_point() else x == y
+    return le(x, y) & ge(x, y) if x.is_floating_point() else x == y
 
 
 def ne(x: Any, y: Any) -> Any:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import paddle
 
-from tensorparity.compat.kernels.paddle.slopes import of_result
+from tensorparity.compat.kernels.paddle.slopes import highest, lowest, of_result
 
 absolute = paddle.abs
 floor = paddle.floor
@@ -14,7 +15,6 @@ ceil = paddle.ceil
 trunc = paddle.trunc
 round_to_even = paddle.round
 round_to_decimals = paddle.round
-sqrt = paddle.sqrt
 rsqrt = paddle.rsqrt
 expm1 = paddle.expm1
 log = paddle.log
@@ -29,11 +29,19 @@ def reciprocal(x: Any) -> Any:
     return 1.0 / x  # `paddle.reciprocal` has no second derivative
 
 
+def exp_of_twice(half: Any) -> Any:
+    """In place. Paddle's exp stops falling at 3e-39, even for -inf, but the square of that is 0."""
+    return half.exp_().multiply_(half)
+
+
 def exp(x: Any) -> Any:
-    """Paddle's stops falling at 3e-39, even for -inf, but the square of that is 0."""
-    if x.is_complex() or 0 in x.shape:
+    if x.is_complex() or lowest(x, elsewhere=0) > -87:
         return paddle.exp(x)
-    half = x * 0.5
-    values = half.detach().exp_()
-    values.multiply_(values)
-    return of_result(half, lambda gradient, y: (gradient * y).scale_(2.0))
+    return of_result(x, exp_of_twice(x.detach() * 0.5), paddle.multiply)
+
+
+def sqrt(x: Any) -> Any:
+    """In float32 Paddle refines an estimate, which gives NaN for inf."""
+    if x.dtype != paddle.float32 or highest(x, elsewhere=0) < math.inf:
+        return paddle.sqrt(x)
+    return paddle.sqrt(x.astype("float64")).astype("float32")

@@ -1,4 +1,4 @@
-"""Gradients for functions of one tensor, where Paddle's is wrong or cannot be differentiated again."""
+"""For functions of one tensor, where Paddle's kernel is wrong on some values or has no second derivative."""
 
 from __future__ import annotations
 
@@ -16,10 +16,9 @@ class _WithRule(paddle.autograd.PyLayer):  # type: ignore[misc]
     """Unlike `base.custom` it does not copy the gradient, so the rule must give a new tensor."""
 
     @staticmethod
-    def forward(ctx: Any, held: list[Any], x: Any) -> Any:
-        result, ctx.rule = held
-        held.clear()
-        return base.leaf(result)
+    def forward(ctx: Any, held: dict[str, Any], x: Any) -> Any:
+        ctx.rule = held.pop("rule")
+        return base.leaf(held.pop("result"))
 
     @staticmethod
     def backward(ctx: Any, gradient: Any) -> Any:
@@ -31,7 +30,7 @@ def is_recorded(x: Any) -> bool:
 
 
 def with_rule(x: Any, result: Any, rule: Function) -> Any:
-    return _WithRule.apply([result, rule], x) if is_recorded(x) else result
+    return _WithRule.apply({"result": result, "rule": rule}, x) if is_recorded(x) else result
 
 
 def with_slope(x: Any, function: Function, slope: Function) -> Any:
@@ -43,28 +42,22 @@ def with_slope(x: Any, function: Function, slope: Function) -> Any:
     return with_rule(x, function(x.detach()), rule)
 
 
-def twice_differentiable(x: Any, function: Function, slope: Function) -> Any:
-    """Paddle's own gradient kernel, unless the gradient is to have a graph."""
+def of_result(x: Any, result: Any, rule: Callable[[Any, Any], Any]) -> Any:
+    """The rule takes the gradient and the result. `x` may be a temporary whose memory now holds the result."""
     if not is_recorded(x):
-        return function(x)
-    inner = base.leaf(x)
-    result = function(inner)
-
-    def rule(gradient: Any) -> Any:
-        if paddle.is_grad_enabled():
-            return slope(x) * gradient
-        return paddle.grad(result, inner, gradient, retain_graph=True)[0]
-
-    return with_rule(x, result, rule)
-
-
-def of_result(overwritten: Any, rule: Callable[[Any, Any], Any]) -> Any:
-    """For a result that was computed in the memory of a temporary. The rule takes the gradient and the result.
-
-    The temporary keeps its place in the graph, so neither the input nor a cycle need be held.
-    """
+        return result
 
     def apply(gradient: Any) -> Any:
-        return rule(gradient, of_result(overwritten, rule))
+        return rule(gradient, of_result(x, result, rule))
 
-    return with_rule(overwritten, overwritten.detach(), apply)
+    # Given the very tensor that it took, a layer would count as working in place.
+    return with_rule(x, result.unsqueeze(0).squeeze(0), apply)
+
+
+def lowest(x: Any, elsewhere: float) -> float:
+    """Tells whether a native kernel is safe. Only on the CPU is it cheap, with no device to wait for."""
+    return float(x.detach().min().item()) if x.place.is_cpu_place() and x.size else elsewhere
+
+
+def highest(x: Any, elsewhere: float) -> float:
+    return float(x.detach().max().item()) if x.place.is_cpu_place() and x.size else elsewhere

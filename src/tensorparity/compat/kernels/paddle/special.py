@@ -7,7 +7,7 @@ from typing import Any
 
 import paddle
 
-from tensorparity.compat.kernels.paddle.slopes import twice_differentiable
+from tensorparity.compat.kernels.paddle.slopes import with_slope
 
 sin, cos, tan = paddle.sin, paddle.cos, paddle.tan
 asin, acos, atan = paddle.asin, paddle.acos, paddle.atan
@@ -19,7 +19,7 @@ atan2, nextafter, gcd = paddle.atan2, paddle.nextafter, paddle.gcd
 
 
 def erf(x: Any) -> Any:
-    return twice_differentiable(x, paddle.erf, lambda x: (-x.square()).exp() * (2 / math.sqrt(math.pi)))
+    return with_slope(x, paddle.erf, lambda x: (-x.square()).exp() * (2 / math.sqrt(math.pi)))
 
 
 def erfc(x: Any) -> Any:
