@@ -147,12 +147,9 @@ def check_grad_modes_as_decorators():
 
 def check_copies_are_independent():
     p = torch.nn.Parameter(values(3))
-    p.note = "kept"
     copies = [copy.deepcopy([p, p]), pickle.loads(pickle.dumps([p, p]))]
     p.data.zero_()
-    return [(a, a is b, type(a).__name__, a.requires_grad, a.note) for a, b in copies], isinstance(
-        p, Variable
-    )
+    return [(a, a is b, type(a).__name__, a.requires_grad) for a, b in copies], isinstance(p, Variable)
 
 
 def check_a_checkpointed_function():

@@ -1,12 +1,10 @@
-import collections
+import difflib
 import os
 
 import numpy as np
 import torch
 from support_programs import values
 from torch.utils import data
-
-Pair = collections.namedtuple("Pair", "image label")
 
 
 class Records(data.Dataset):
@@ -18,7 +16,7 @@ class Records(data.Dataset):
             raise IndexError(index)
         image = torch.from_numpy(np.full((2, 2), index, "float32")) * 3
         return {
-            "pair": Pair(image, index),
+            "pair": difflib.Match(image, index, 0),
             "more": (index / 2, np.int32(index), f"n{index}", [index > 2, np.ones(2)]),
         }
 

@@ -7,6 +7,7 @@ next read. So the framework's autograd sees only pure functions, whatever it mak
 from __future__ import annotations
 
 import contextlib
+import math
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -18,6 +19,7 @@ from tensorparity.compat.core.namespace import torch
 
 base = kernels("base")
 Shape = tuple[int, ...]
+_LARGE = 2**16
 
 
 class Step(NamedTuple):
@@ -25,6 +27,7 @@ class Step(NamedTuple):
 
     read: Callable[[Tensor], Tensor]
     write: Callable[[Tensor, Tensor], Tensor]  # the whole, with this part replaced
+    into: Callable[[Any, Tensor], Any] | None = None  # the same, using up a private native tensor
 
 
 class Memory:
@@ -47,6 +50,7 @@ class Tensor:
     _steps: tuple[Step, ...] = ()  # from the whole memory to this tensor
     _base: Tensor | None = None  # the tensor whose graph a view is part of
     _strides: Shape | None = None  # PyTorch's, if not contiguous
+    _private: Any = None  # `_native`, while nothing else has seen it
     _grad: Tensor | None = None
     _leaf_hooks: dict[int, Callable[[Tensor], Tensor | None]] | None = None
 
@@ -87,8 +91,10 @@ def wrap(native: Any, shape: Shape, dtype: dtypes.dtype, node: Node | None = Non
 def native(tensor: Tensor) -> Any:
     """Brings `_native` and `_node` up to date."""
     memory = tensor._memory
-    if memory is not None and (tensor._seen != memory.version or _lost_its_graph(tensor)):
-        _catch_up(tensor, memory)
+    if memory is not None:
+        tensor._private = None
+        if tensor._seen != memory.version or _lost_its_graph(tensor):
+            _catch_up(tensor, memory)
     return tensor._native
 
 
@@ -213,6 +219,10 @@ def take_place_of(tensor: Tensor, other: Tensor) -> None:
 def write(tensor: Tensor, value: Tensor) -> Tensor:
     """Every in-place operation ends here. `value` has the tensor's shape and dtype."""
     owner = _owner(tensor)
+    if tensor._steps and (into := tensor._steps[0].into) and may_write_privately(owner, value):
+        first, *rest = tensor._steps
+        write_privately(owner, into, _put(first.read(owner), tuple(rest), value) if rest else value)
+        return tensor
     native(owner)
     is_recording = base.is_recording()
     if is_recording and isinstance(owner._node, Leaf):
@@ -233,6 +243,27 @@ def write(tensor: Tensor, value: Tensor) -> Tensor:
         memory.version += 1
         owner._seen = memory.version
     return tensor
+
+
+def is_private(tensor: Tensor) -> bool:
+    """Whoever reads `_native` of such a tensor must keep only a computed copy of what it read."""
+    return tensor._private is tensor._native
+
+
+def may_write_privately(owner: Tensor, value: Tensor) -> bool:
+    """For a large tensor without graph or alias, such as a replay buffer, which a write should not copy."""
+    native(value)
+    has_alias = owner._memory is not None and owner._memory.whole is not None
+    is_recorded = owner._node is not None or (value._node is not None and base.is_recording())
+    return not (owner._steps or has_alias or is_recorded) and math.prod(owner._shape) >= _LARGE
+
+
+def write_privately(owner: Tensor, into: Callable[[Any, Tensor], Any], part: Tensor) -> None:
+    """The one exception to purity. It copies the tensor only if that has been seen since the last such write."""
+    own = owner._native if is_private(owner) else kernels("parts").own_copy(native(owner))
+    owner._native = owner._private = into(own, part)
+    memory = _memory_of(owner)
+    owner._seen = memory.version = memory.version + 1
 
 
 def copy_of(tensor: Tensor) -> Tensor:

@@ -7,7 +7,10 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tensorparity.compat.core.tensor import Shape, Step, Tensor, base, call, copy_of, native, view_of
+from tensorparity.compat.core.framework import kernels
+from tensorparity.compat.core.tensor import Shape, Step, Tensor, base, call, copy_of, is_private, native, view_of, wrap
+
+parts = kernels("parts")
 
 
 def contiguous_strides(shape: Shape) -> Shape:
@@ -102,18 +105,23 @@ def _slice_step(tensor: Tensor, ranges: tuple[range, ...], shape: Shape) -> tupl
 
     def read(whole: Tensor) -> Tensor:
         held = (*shape, 2) if paired else shape
-        part: Tensor = call(base.get_slice, whole, ranges, held, shape=shape, paired=paired)
+        if is_private(whole):
+            return wrap(parts.own_copy(parts.get_slice(whole._native, ranges, held)), shape, whole._dtype)
+        part: Tensor = call(parts.get_slice, whole, ranges, held, shape=shape, paired=paired)
         return part
 
     def back(whole: Tensor, part: Tensor) -> Tensor:
         if 0 in shape:
             return joined_to_graph(copy_of(whole), part)
         part = part if shape == kept else reshaped(part, kept)
-        new: Tensor = call(base.put_slice, whole, ranges, part, shape=whole._shape, paired=paired)
+        new: Tensor = call(parts.put_slice, whole, ranges, part, shape=whole._shape, paired=paired)
         return new
 
+    def into(own: Any, part: Tensor) -> Any:
+        return parts.write_slice(own, ranges, native(reshaped(part, kept)))
+
     strides = tuple([stride * part.step for stride, part in zip(strides_of(tensor), ranges, strict=True)])
-    return Step(read, back), _with_other_ones(kept, unless_contiguous(kept, strides), shape)
+    return Step(read, back, None if 0 in shape or kept == tensor._shape else into), _with_other_ones(kept, unless_contiguous(kept, strides), shape)
 
 
 def _with_other_ones(old: Shape, strides: Shape | None, new: Shape) -> Shape | None:
@@ -150,17 +158,17 @@ def split(tensor: Tensor, at: int, sizes: Sequence[int], squeezed: bool = False)
     native(tensor)
     if tensor._node is None or len(sizes) < 2 or 0 in (*sizes, *tensor._shape) or tensor._dtype.is_paired:
         return tuple([sliced(tensor, *plan) for plan in plans])
-    parts = call(base.split, tensor, at, tuple(sizes), squeezed, shape=plans[0][1] if squeezed else None)
+    found = call(parts.split, tensor, at, tuple(sizes), squeezed, shape=plans[0][1] if squeezed else None)
     steps = [_slice_step(tensor, *plan) for plan in plans]
-    return tuple([view_of(tensor, *step, part) for step, part in zip(steps, parts, strict=True)])
+    return tuple([view_of(tensor, *step, part) for step, part in zip(steps, found, strict=True)])
 
 
-def joined_to_graph(fresh: Tensor, empty: Tensor) -> Tensor:
-    """`fresh`, as a result of a tensor that has no elements but is due a gradient."""
-    native(empty)
-    if empty._node is None or not base.is_recording():
+def joined_to_graph(fresh: Tensor, unused: Tensor) -> Tensor:
+    """`fresh`, with a gradient of 0 for `unused`."""
+    native(unused)
+    if unused._node is None or not base.is_recording():
         return fresh
-    result: Tensor = call(base.depending_on, fresh, empty, shape=fresh._shape, paired=fresh._dtype.is_paired)
+    result: Tensor = call(base.depending_on, fresh, unused, shape=fresh._shape, paired=fresh._dtype.is_paired)
     return result
 
 

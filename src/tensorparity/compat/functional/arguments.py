@@ -54,6 +54,13 @@ def require_indices(what: str, indices: Tensor, count: int, ignored: int | None 
             raise IndexError(f"{what} is {wrong[0]}, outside 0..{count - 1}")
 
 
+def require_shares(what: str, shares: Tensor) -> None:
+    """Logits in place of probabilities would give a finite loss that means nothing."""
+    values = base.to_numpy(native(shares))
+    if not (values.min() >= 0 and values.max() <= 1):
+        raise RuntimeError(f"{what} must lie between 0 and 1")
+
+
 def as_batch(function: str, input: Tensor, rank: int) -> Tensor:
     """[batch, channel, *pixels], also from one sample, and with signals as images of one row."""
     shape = input._shape

@@ -7,7 +7,7 @@ import math
 from tensorparity.compat.core.registry import api
 from tensorparity.compat.core.tensor import Tensor
 from tensorparity.compat.functional.activations import computed, kernel
-from tensorparity.compat.ops.promoting import unary
+from tensorparity.compat.ops.promoting import unary, with_rules
 
 _SELU_SCALE, _SELU_ALPHA = 1.0507009873554805, 1.6732632423543772
 
@@ -74,12 +74,22 @@ def logsigmoid(input: Tensor) -> Tensor:
     return computed("logsigmoid", lambda x: -softplus(-x, threshold=math.inf), input)
 
 
+def _mish_gate(x: Tensor) -> tuple[Tensor, Tensor]:
+    """tanh(log(1 + p)) is 1 - 2 / total, for p = exp(x). Gives p and that total. Past 20 the gate is 1."""
+    power = x.clamp(max=20).exp()
+    return power, power * (power + 2) + 2
+
+
+def _mish(x: Tensor) -> Tensor:
+    power, total = _mish_gate(x)
+    return x * (power * (power + 2) / total)
+
+
+def _mish_rule(gradient: Tensor, x: Tensor) -> Tensor:
+    power, total = _mish_gate(x)
+    return gradient * (power / total) * (power + 2 + x.clamp(-800, 20) * 4 * (power + 1) / total)
+
+
 @api("nn.functional.mish")
 def mish(input: Tensor, inplace: bool = False) -> Tensor:
-    def formula(x: Tensor) -> Tensor:
-        # tanh(log(1 + p)) is a quotient of polynomials in p, and past 20 it is 1.
-        power = x.clamp(max=20).exp()
-        top = power * (power + 2)
-        return x * (top / (top + 2))
-
-    return computed("mish", formula, input, inplace)
+    return computed("mish", with_rules(_mish, _mish_rule), input, inplace)

@@ -154,6 +154,9 @@ class _InstanceNorm(_NormBase):
         return result.squeeze(0) if is_single else result
 
 
+BATCH_NORMS = [
+    variant("batchnorm", f"BatchNorm{n}d", _BatchNorm, _input_ranks=ranks)
+    for n, ranks in enumerate([(2, 3), (4,), (5,)], 1)
+]
 for _n in (1, 2, 3):
-    variant("batchnorm", f"BatchNorm{_n}d", _BatchNorm, _input_ranks=(2, 3) if _n == 1 else (_n + 2,))
     variant("instancenorm", f"InstanceNorm{_n}d", _InstanceNorm, _input_ranks=(_n + 1, _n + 2))

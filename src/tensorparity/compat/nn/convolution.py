@@ -175,6 +175,8 @@ class _TransposedConvolution(_ConvTransposeNd):
         return convolve(input, self.weight, self.bias, stride, padding, extra, self.groups, self.dilation)
 
 
-for _count in (1, 2, 3):
-    variant("conv", f"Conv{_count}d", _Convolution, _axis_count=_count)
-    variant("conv", f"ConvTranspose{_count}d", _TransposedConvolution, _axis_count=_count)
+LAYERS = [
+    variant("conv", f"{name}{count}d", base, _axis_count=count)
+    for name, base in dict(Conv=_Convolution, ConvTranspose=_TransposedConvolution).items()
+    for count in (1, 2, 3)
+]

@@ -15,6 +15,7 @@ from tensorparity.compat.ops.promoting import (
     differentiated,
     export_in_place,
     floats_only,
+    in_double,
     promoted,
     real_only,
     tensor_only,
@@ -142,12 +143,12 @@ def log(input: Tensor) -> Tensor:
 @api("log2", method=True, inplace=True, out=True)
 def log2(input: Tensor) -> Tensor:
     """Not a scaled `log`, with which a power of two may not give a whole number."""
-    return promoted(differentiated(kernel.log2, lambda g, x: g / math.log(2) / x), tensor_only(input))
+    return in_double(differentiated(kernel.log2, lambda g, x: g / math.log(2) / x), tensor_only(input))
 
 
 @api("log10", method=True, inplace=True, out=True)
 def log10(input: Tensor) -> Tensor:
-    return promoted(differentiated(kernel.log10, lambda g, x: g / math.log(10) / x), tensor_only(input))
+    return in_double(differentiated(kernel.log10, lambda g, x: g / math.log(10) / x), tensor_only(input))
 
 
 @api("log1p", "special.log1p", method=True, inplace=True, out=True)

@@ -31,8 +31,10 @@ def spread(value: Any, shape: Shape, target: Tensor) -> Tensor:
 
 def overwrite(target: Tensor, value: Any) -> Tensor:
     new = spread(value, target._shape, target)
-    # A copy, since the source may be an array's memory.
-    return write(target, new if not isinstance(value, Tensor) else copy_of(new))
+    if isinstance(value, Tensor) and math.prod(target._shape) in (0, math.prod((target if target._base is None else target._base)._shape)):
+        # The source may be an array's memory, and what is overwritten is due a gradient of 0.
+        new = views.joined_to_graph(copy_of(new), target)
+    return write(target, new)
 
 
 @export("Tensor.copy_")

@@ -143,13 +143,13 @@ def _along(
     shape, at = input._shape or (1,), axis(dim, len(input._shape))
     if len(index._shape) > 1:
         raise IndexError(f"the index must be a vector, not of shape {list(index._shape)}")
-    index = _positions(flat(index), shape[at], from_end=from_end)
+    index = _positions(flat(index), shape[at], error, from_end)
     return at, index, (*shape[:at], *index._shape, *shape[at + 1 :])
 
 
 @api("index_select", method=True, out=True)
 def index_select(input: Tensor, dim: int, index: Tensor) -> Tensor:
-    at, index, shape = _along(input, dim, index)
+    at, index, shape = _along(input, dim, index, error=RuntimeError if dim else IndexError)
     if not input._shape and shape != (1,):
         raise RuntimeError("an index into a tensor of rank 0 must have one element")
     return taken(input, at, at + 1, index if input._shape else views.reshaped(index, ()))

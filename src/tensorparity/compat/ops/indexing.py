@@ -12,7 +12,7 @@ import numpy as np
 from tensorparity.compat.core import dtypes, views
 from tensorparity.compat.core.operands import cast
 from tensorparity.compat.core.registry import api, export
-from tensorparity.compat.core.tensor import Tensor, write
+from tensorparity.compat.core.tensor import Tensor, may_write_privately, write
 from tensorparity.compat.ops.constructors import tensor
 from tensorparity.compat.ops.filling import overwrite, spread
 from tensorparity.compat.ops.picking import Picked
@@ -118,28 +118,24 @@ def _without_leading_ones(value: Any, rank: int) -> Any:
     return value
 
 
-def _with_values(input: Tensor, tensors: dict[int, Tensor], value: Any, accumulate: bool = False) -> Tensor:
+def _masked_fill(input: Tensor, tensors: dict[int, Tensor], value: Any) -> Tensor | None:
+    """For one value through one mask, which need not be counted."""
     (at, mask), *others = tensors.items()
-    is_one_value = not isinstance(value, Tensor) or math.prod(value._shape) == 1
-    if (
-        isinstance(value, Tensor)
-        and value._dtype is not input._dtype
-        and not (is_one_value and not value._shape)
-    ):
-        raise RuntimeError(f"index put requires the same dtypes, not {input._dtype} and {value._dtype}")
     covered = input._shape[at : at + len(mask._shape)]
-    if (
-        is_one_value
-        and not (others or accumulate or input._dtype.is_paired)
-        and mask._dtype is dtypes.bool_
-        and mask._shape == covered
-    ):
-        mask = views.reshaped(mask, covered + (1,) * (len(input._shape) - at - len(covered)))
-        result: Tensor = spread(_without_leading_ones(value, 0), (), input).where(mask, input)
-        return result
-    picked = Picked(input, tensors)
-    values = spread(_without_leading_ones(value, len(picked.shape)), picked.shape, input)
-    return picked.replaced(values, accumulate)
+    if others or input._dtype.is_paired or mask._dtype is not dtypes.bool_ or mask._shape != covered:
+        return None
+    if isinstance(value, Tensor) and (value._shape or value._dtype.is_paired):
+        return None
+    mask = views.reshaped(mask, covered + (1,) * (len(input._shape) - at - len(covered)))
+    result: Tensor = spread(value, (), input).where(mask, input)
+    return result
+
+
+def _values_for(picked: Picked, value: Any) -> Tensor:
+    dtype = picked.whole._dtype
+    if isinstance(value, Tensor) and value._shape and value._dtype is not dtype:
+        raise RuntimeError(f"index put requires the same dtypes, not {dtype} and {value._dtype}")
+    return spread(_without_leading_ones(value, len(picked.shape)), picked.shape, picked.whole)
 
 
 @export("Tensor.__setitem__")
@@ -147,10 +143,17 @@ def setitem(self: Tensor, indices: Any, value: Any) -> None:
     if not isinstance(value, Tensor | int | float | complex | np.number | np.bool_):
         raise TypeError(f"can't assign a {type(value).__name__} to a {self.type()}")
     view, tensors = _split_up(self, indices)
-    if tensors:
-        write(view, _with_values(view, tensors, value))
-    else:
+    if not tensors:
         overwrite(view, _without_leading_ones(value, len(view._shape)))
+    elif (filled := _masked_fill(view, tensors, value)) is not None:
+        write(view, filled)
+    else:
+        picked = Picked(view, tensors)
+        values = _values_for(picked, value)
+        if picked.whole is view and 0 not in values._shape and may_write_privately(view, values):
+            picked.write_privately(values)
+        else:
+            write(view, picked.replaced(values, add=False))
 
 
 @api("index_put", method=True, inplace=True)
@@ -163,4 +166,5 @@ def index_put(input: Tensor, indices: Sequence[Tensor], values: Tensor, accumula
         at += _axes_taken(tensors[at])
     if at > len(input._shape):
         raise IndexError(f"too many indices for tensor of dimension {len(input._shape)}")
-    return _with_values(input, tensors, values, accumulate)
+    picked = Picked(input, tensors)
+    return picked.replaced(_values_for(picked, values), accumulate)

@@ -11,7 +11,7 @@ from tensorparity.compat.core import dtypes, views
 from tensorparity.compat.core.namespace import torch
 from tensorparity.compat.core.operands import axis, cast, filled
 from tensorparity.compat.core.registry import api
-from tensorparity.compat.core.tensor import Shape, Tensor, base, call
+from tensorparity.compat.core.tensor import Shape, Tensor, call
 
 
 def _promoted(tensors: Any) -> list[Tensor]:
@@ -28,7 +28,7 @@ def _joined(parts: list[Tensor], at: int, shape: Shape) -> Tensor:
     paired = parts[0]._dtype.is_paired
     if full := [part for part in parts if 0 not in part._shape]:
         result: Tensor = call(
-            base.concat, full, at, (*shape, 2) if paired else shape, shape=shape, paired=paired
+            views.parts.concat, full, at, (*shape, 2) if paired else shape, shape=shape, paired=paired
         )
     else:
         result = filled(shape, 0, parts[0]._dtype)

@@ -1,4 +1,4 @@
-"""Strides and copies. A tensor keeps PyTorch's strides as a record, whatever the framework does with memory."""
+"""Strides and copies. A tensor records PyTorch's strides, whatever the framework does with memory."""
 
 from __future__ import annotations
 

@@ -7,7 +7,7 @@ import math
 from tensorparity.compat.core import dtypes, views
 from tensorparity.compat.core.framework import kernels
 from tensorparity.compat.core.operands import broadcast_shapes, cast
-from tensorparity.compat.core.tensor import Shape, Tensor, call, copy_of
+from tensorparity.compat.core.tensor import Shape, Tensor, call, copy_of, is_private, native, wrap, write_privately
 from tensorparity.compat.ops.creation import counting
 from tensorparity.compat.ops.reading import to_array
 
@@ -48,8 +48,17 @@ def taken(tensor: Tensor, start: int, stop: int, index: Tensor) -> Tensor:
     if 0 in shape:
         return views.reshaped(tensor, shape)
     blocks, held = _blocks(tensor, start, stop), (*shape, 2) if paired else shape
+    if is_private(tensor):
+        rows = kernel.take(tensor._native, blocks, native(flat(index)), held)
+        return wrap(views.parts.own_copy(rows), shape, tensor._dtype)
     result: Tensor = call(kernel.take, tensor, blocks, flat(index), held, shape=shape, paired=paired)
     return result
+
+
+def _as_rows(tensor: Tensor, start: int, stop: int, index: Tensor) -> tuple[Shape, Tensor]:
+    before, size, after = _blocks(tensor, start, stop)
+    rows = flat(index) if before == 1 else flat(views.reshaped(counting(before, 0, size), (before, 1)) + flat(index))
+    return (before * size, after), rows
 
 
 def with_rows(
@@ -59,13 +68,10 @@ def with_rows(
     paired = tensor._dtype.is_paired
     if 0 in values._shape:
         return views.joined_to_graph(copy_of(tensor), values)
-    before, size, after = _blocks(tensor, start, stop)
-    index = flat(index)
-    if before > 1:
-        index = flat(views.reshaped(counting(before, 0, size), (before, 1)) + index)
+    matrix, index = _as_rows(tensor, start, stop, index)
     put = kernel.add_rows if add else kernel.put_rows
     result: Tensor = call(
-        put, tensor, (before * size, after), index, values, shape=tensor._shape, paired=paired
+        put, tensor, matrix, index, values, shape=tensor._shape, paired=paired
     )
     return result
 
@@ -109,6 +115,10 @@ class Picked:
 
     def read(self) -> Tensor:
         return taken(self.whole, self.start, self.stop, self.index)
+
+    def write_privately(self, values: Tensor) -> None:
+        matrix, rows = _as_rows(self.whole, self.start, self.stop, self.index)
+        write_privately(self.whole, lambda own, part: kernel.write_rows(own, matrix, native(rows), native(part)), values)
 
     def replaced(self, values: Tensor, add: bool) -> Tensor:
         result = with_rows(self.whole, self.start, self.stop, self.index, values, add)

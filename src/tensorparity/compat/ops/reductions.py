@@ -118,7 +118,7 @@ def some(input: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
 def _variance(
     input: Tensor, dim: Dims, unbiased: bool | None, keepdim: bool, correction: float | None
 ) -> Tensor:
-    """In the working dtype."""
+    """In a dtype that may be wider."""
     require_floats("var or std", input._dtype)
     if input._dtype.is_complex:
         real, imag = (_variance(x, dim, unbiased, keepdim, correction) for x in (input.real, input.imag))
@@ -157,7 +157,10 @@ def std(
     *,
     correction: float | None = None,
 ) -> Tensor:
-    variance = _variance(input, dim, unbiased, keepdim, correction)
+    require_floats("std", input._dtype)
+    variance = _variance(
+        widest(input), dim, unbiased, keepdim, correction
+    )  # it may not fit where its root does
     return cast(call(kernel.root, variance, shape=variance._shape), input._dtype.to_real())
 
 

@@ -31,8 +31,8 @@ def _cosines(*weights: float) -> Curve:
 def _define(name: str, curve: Curve) -> None:
     @api(name)
     def window(
-        window_length: int, periodic: bool = True, *, dtype: Any = None, layout: Any = None, device: Any = None,
-        pin_memory: bool = False, requires_grad: bool = False,
+        window_length: int, periodic: bool = True, *, dtype: Any = None, layout: Any = None,
+        device: Any = None, pin_memory: bool = False, requires_grad: bool = False,
     ) -> Tensor:  # fmt: skip
         return _window(curve, window_length, periodic, dtype, layout, device, pin_memory, requires_grad)
 

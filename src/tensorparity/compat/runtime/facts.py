@@ -1,4 +1,4 @@
-"""Constants, and what a script asks about PyTorch and its cards."""
+"""Constants, and what a script asks about PyTorch itself."""
 
 from __future__ import annotations
 
@@ -8,8 +8,6 @@ from collections.abc import Callable
 from operator import ge, gt, le, lt
 from typing import Any
 
-from tensorparity.compat.core.framework import kernels
-from tensorparity.compat.core.namespace import torch
 from tensorparity.compat.core.registry import export, export_value
 
 
@@ -38,19 +36,3 @@ for _name in ("pi", "e", "inf", "nan"):
 def _assert(condition: Any, message: str) -> None:
     if not condition:
         raise AssertionError(message)
-
-
-@export("cuda.device_count")
-def device_count() -> int:
-    return kernels("devices").card_count()
-
-
-@export("cuda.is_available")
-def is_available() -> bool:
-    return device_count() > 0
-
-
-@export("cuda.manual_seed", "cuda.manual_seed_all")
-def seed_cards(seed: int) -> None:
-    if is_available():
-        torch.manual_seed(seed)

@@ -35,7 +35,7 @@ _STAND_INS: list[tuple[Any, str]] = [
     (_unchanged, "compile compiler.compile compiler.disable compiler.allow_in_graph _dynamo.disable"),
     (_unchanged, "jit.script jit.trace jit.script_method jit.script_if_tracing jit.ignore jit.unused"),
     (_unchanged, "jit.export jit.interface fx.wrap"),
-    (_nothing, "set_num_threads set_num_interop_threads set_float32_matmul_precision set_printoptions"),
+    (_nothing, "set_num_threads set_num_interop_threads set_float32_matmul_precision"),
     (_nothing, "use_deterministic_algorithms cuda.empty_cache multiprocessing.set_sharing_strategy"),
     (_Idle, "autograd.set_detect_anomaly autograd.detect_anomaly backends.cudnn.flags"),
     (_Idle, "autograd.profiler.record_function profiler.record_function backends.cuda.sdp_kernel"),

@@ -7,7 +7,7 @@ from typing import Any
 
 import jittor as jt
 
-from tensorparity.compat.kernels.jittor import base
+from tensorparity.compat.kernels.jittor.bounds import clamped
 from tensorparity.compat.kernels.jittor.elementwise import logistic
 from tensorparity.compat.kernels.jittor.formulas import (
     fast,
@@ -18,6 +18,7 @@ from tensorparity.compat.kernels.jittor.formulas import (
 )
 
 _CUBIC, _STEEPNESS = 0.044715, math.sqrt(8 / math.pi)
+gate = logistic
 _elu = fast("unless_nan(x, max(x, T(0)) + y * expm1(min(x, T(0)) * z))")
 _softplus = fast("T rest = log1p(exp(-abs(x))); result[i0] = unless_nan(x, max(x, T(0)) + rest * T(x <= y));")
 
@@ -32,12 +33,20 @@ def leaky_relu(x: Any, slope: float) -> Any:
     return select(x > 0.0, x, x * right(slope, x))
 
 
-def hardtanh(x: Any, low: float, high: float) -> Any:
+def _clipped(x: Any, low: float, high: float) -> Any:
+    """It fuses, but may lose NaN."""
     return select(x <= right(low, x), low, select(x >= right(high, x), high, x))
 
 
+def hardtanh(x: Any, low: float, high: float) -> Any:
+    def slope(x: Any) -> Any:
+        return select(x <= right(low, x), 0.0, select(x >= right(high, x), number(0.0, x), 1.0))
+
+    return with_slope(x, clamped(x, low, high), slope)
+
+
 def hardswish(x: Any) -> Any:
-    return x * (hardtanh(x + 3.0, 0.0, 6.0) / right(6.0, x))
+    return x * (_clipped(x + 3.0, 0.0, 6.0) / right(6.0, x))
 
 
 def gelu(x: Any) -> Any:
@@ -45,29 +54,28 @@ def gelu(x: Any) -> Any:
 
 
 def gelu_by_tanh(x: Any) -> Any:
-    def gate(x: Any) -> Any:
-        return logistic(x * (x * x * right(_CUBIC * _STEEPNESS, x) + right(_STEEPNESS, x)))
+    def times_cubic(x: Any, weight: float) -> Any:
+        return x * (x * x * right(weight * _STEEPNESS, x) + right(_STEEPNESS, x))
 
     def slope(x: Any) -> Any:
-        held = hardtanh(x, -30.0, 30.0)  # else the cube overflows
-        opened, inner = gate(held), held * held * right(3 * _CUBIC * _STEEPNESS, x) + right(_STEEPNESS, x)
-        return opened + (opened - opened * opened) * select(x.abs() < 10.0, held * inner, 0.0)
+        held = x.maximum(-30.0).minimum(30.0)  # else the cube overflows
+        logit = times_cubic(held, _CUBIC)
+        small = select(logit < 0.0, logit, -logit).exp()
+        share = number(1.0, x) / (small + 1.0)
+        return (select(logit < 0.0, small, 1.0) + times_cubic(held, 3 * _CUBIC) * small * share) * share
 
-    return with_slope(x, x * gate(x), slope)
+    return with_slope(x, x * logistic(times_cubic(x, _CUBIC)), slope)
 
 
 def silu(x: Any) -> Any:
-    def inverse_odds(x: Any) -> Any:
-        return (-x).minimum(88.0 if x.dtype == "float32" else 709.0).exp()
+    opened = logistic(x)
 
     def slope(x: Any) -> Any:
-        if base.is_creating_graph():
-            return logistic(x) * (x * logistic(-x) + 1.0)
-        odds = inverse_odds(x)
-        gate = number(1.0, x) / (odds + 1.0)
-        return gate * (x * (odds * gate) + 1.0)
+        y = with_slope_of_result(x, opened, lambda y: y - y * y)
+        # In float32 the gate may stop one rounding short of 1, and x would multiply that gap.
+        return y + (x.minimum(17.0) if x.dtype == "float32" else x) * (y - y * y)
 
-    return with_slope(x, x / (inverse_odds(x) + 1.0), slope)
+    return with_slope(x, x * opened, slope)
 
 
 def elu(x: Any, alpha: float, width: float) -> Any:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from tensorparity.compat.kernels.jittor.elementwise import reciprocal
 from tensorparity.compat.kernels.jittor.formulas import exact, number, right, select
 
 _fmod = exact("fmod(x, y)")
@@ -29,7 +30,9 @@ def multiply(x: Any, y: Any) -> Any:
 
 
 def divide(x: Any, y: Any) -> Any:
-    return number(x, y) / right(y, x)
+    if type(x) is float:  # code that masks the infinities of `1 / degree` must find them
+        return reciprocal(y) if x == 1 else reciprocal(y) * right(x, y)
+    return x / right(y, x)
 
 
 def negative(x: Any) -> Any:

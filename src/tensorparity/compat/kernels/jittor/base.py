@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
-import math
 import os
 from collections.abc import Callable
 from typing import Any
@@ -65,7 +63,21 @@ def arange(count: int) -> Any:
 
 
 def cast(x: Any, dtype: str) -> Any:
-    return x.cast(dtype)
+    if dtype == "bool" and "float" in dtype_of(x):  # the cast is built on the assumption that there is no NaN
+        return x.bool() | jt.isnan(x)
+    if dtype == "bfloat16":
+        return _nearest_bfloat16(x.float32())
+    return (x.float32() if x.dtype == "bfloat16" else x).cast(dtype)
+
+
+def _nearest_bfloat16(x: Any) -> Any:
+    """Jittor's cast drops the low bits."""
+    value = detached(x)
+    kept = value.bfloat16().float32()
+    cut_off = value - kept  # doubled, it carries when it is half a step or more
+    step = (value + cut_off).bfloat16().float32() - kept
+    is_even_tie = (step == 2 * cut_off) & ((kept / step).round() % 2 == 0)
+    return jt.ternary(value.isinf() | is_even_tie, x, x + cut_off).bfloat16()
 
 
 def clone(x: Any) -> Any:
@@ -73,7 +85,7 @@ def clone(x: Any) -> Any:
 
 
 def reshape(x: Any, shape: Shape) -> Any:
-    return x.reshape(list(shape or (1,)))
+    return _empty_from(x, shape) if 0 in shape and x.numel() else x.reshape(list(shape or (1,)))
 
 
 def permute(x: Any, order: Shape) -> Any:
@@ -87,53 +99,7 @@ def broadcast_to(x: Any, shape: Shape) -> Any:
 
 
 def _empty_from(x: Any, shape: Shape) -> Any:
-    return x.reshape([x.numel()])[:0].reshape(list(shape))
-
-
-def _slices(x: Any, ranges: tuple[range, ...]) -> tuple[slice, ...]:
-    """Each kind of slice is another kernel, so a whole axis has one spelling."""
-    return tuple(
-        slice(None)
-        if len(part) == size
-        else slice(part.start, part[-1] + 1, part.step if len(part) > 1 else 1)
-        for part, size in zip(ranges, x.shape, strict=False)
-    )
-
-
-def get_slice(x: Any, ranges: tuple[range, ...], shape: Shape) -> Any:
-    if 0 in shape:
-        return _empty_from(x, shape)
-    slices = _slices(x, ranges)
-    return reshape(x if all(part == slice(None) for part in slices) else x.getitem(slices), shape)
-
-
-def put_slice(x: Any, ranges: tuple[range, ...], value: Any) -> Any:
-    slices = _slices(x, ranges)
-    if all(part == slice(None) for part in slices):
-        return overwritten(x, value)
-    return x.copy().setitem(slices, value)  # it may reuse the memory of its input
-
-
-def _columns(widths: list[int]) -> list[tuple[slice, slice]]:
-    return [(slice(None), slice(*ends)) for ends in itertools.pairwise([0, *itertools.accumulate(widths)])]
-
-
-def split(x: Any, at: int, sizes: Shape, squeezed: bool) -> tuple[Any, ...]:
-    before, after = tuple(x.shape)[:at], tuple(x.shape)[at + 1 :]
-    matrix = x.reshape([math.prod(before), -1])
-    return tuple(
-        reshape(matrix.getitem(columns), before + after if squeezed else (*before, size, *after))
-        for size, columns in zip(sizes, _columns([size * math.prod(after) for size in sizes]), strict=True)
-    )
-
-
-def concat(parts: list[Any], at: int, shape: Shape) -> Any:
-    """As matrices, so that one kernel serves every rank and axis."""
-    rows = math.prod(shape[:at])
-    whole = jt.empty([rows, math.prod(shape[at:])], parts[0].dtype)
-    for part, columns in zip(parts, _columns([part.numel() // rows for part in parts]), strict=True):
-        whole = whole.setitem(columns, part.reshape([rows, -1]))
-    return whole.reshape(list(shape))
+    return depending_on(full(shape, 0, dtype_of(x)).stop_grad(), x)
 
 
 def depending_on(x: Any, unused: Any) -> Any:

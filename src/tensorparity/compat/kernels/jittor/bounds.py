@@ -10,7 +10,7 @@ from tensorparity.compat.kernels.jittor.formulas import expanded, fast, number, 
 
 _larger = fast("unless_nan(x, unless_nan(y, max(x, y)))")
 _smaller = fast("unless_nan(x, unless_nan(y, min(x, y)))")
-_clamped = fast("unless_nan(x, x < y ? y : x > z ? z : x)")
+clamped = fast("unless_nan(x, x < y ? y : x > z ? z : x)")
 
 
 def _shared(x: Any, y: Any, result: Any) -> Any:
@@ -44,4 +44,4 @@ def clamp(x: Any, low: Any, high: Any) -> Any:
     def slope(x: Any) -> Any:
         return select(x < right(low, x), 0.0, select(x > right(high, x), number(0.0, x), 1.0))
 
-    return with_slope(x, _clamped(x, low, high), slope)
+    return with_slope(x, clamped(x, low, high), slope)

@@ -35,4 +35,4 @@ def moved(x: Any, card: int | None) -> Any:
 
 
 def sharing(array: Any) -> None:
-    """Jittor computes late, so a write to a shared array would change results that were asked for before it."""
+    """Jittor computes late, so a write to a shared array would change results asked for before it."""

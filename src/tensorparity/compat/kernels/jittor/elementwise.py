@@ -24,7 +24,9 @@ expm1 = fast("expm1(x)")
 log2 = exact("log2(x)")
 log10 = exact("log10(x)")
 log1p = fast("log1p(x)")
-_rounded_up = exact("rint(x * y) / y")
+_reciprocal = exact("1 / x")
+_rsqrt = exact("1 / sqrt(x)")
+_rounded_up = exact("isinf(x * y) ? x : rint(x * y) / y")
 _rounded_down = exact("rint(x / y) * y")
 
 
@@ -50,11 +52,12 @@ def round_to_decimals(x: Any, decimals: int) -> Any:
 
 
 def reciprocal(x: Any) -> Any:
-    return number(1.0, x) / x
+    """Jittor's division refines an estimate, which gives NaN for 0 and for inf."""
+    return with_slope_of_result(x, _reciprocal(x), lambda y: -(y * y))
 
 
 def rsqrt(x: Any) -> Any:
-    return reciprocal(x.sqrt())
+    return with_slope_of_result(x, _rsqrt(x), lambda y: y * y * y * -0.5)
 
 
 def logistic(x: Any) -> Any:

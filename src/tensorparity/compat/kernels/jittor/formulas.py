@@ -76,7 +76,7 @@ def exact(expression: str) -> Callable[..., Any]:
 
     def kernel(*operands: Any) -> Any:
         result = evaluated(expression, list(operands), operands[0].dtype)
-        result.compile_options = {"FLAGS: -O2 ": 1}
+        result.compile_options = {"FLAGS: -O3 -fno-math-errno ": 1}
         return result.clone()
 
     return kernel

@@ -34,3 +34,12 @@ def binary_cross_entropy(x: Any, y: Any) -> Any:
     floored = [jt.ternary(p > 0, p.log(), like(-100)).maximum(like(-100)) for p in (fixed, like(1) - fixed)]
     at_the_ends = loss(*floored) + (x - fixed).stop_fuse() * ((fixed - y) * like(1e12))
     return jt.ternary(is_inside, loss(safe.log(), (like(1) - safe).log()), at_the_ends)
+
+
+def huber(errors: Any, delta: float) -> Any:
+    zero, half, limit = (
+        base.full(tuple(errors.shape), value, base.dtype_of(errors)) for value in (0, 0.5, delta)
+    )
+    size = errors.abs()
+    near = jt.ternary(size < limit, errors, zero)
+    return jt.ternary(size < limit, near * near * half, (size - limit * half) * limit)

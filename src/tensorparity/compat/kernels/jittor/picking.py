@@ -1,4 +1,4 @@
-"""Rows by position. Each tensor is seen as a matrix or as three blocks, so that one kernel serves all ranks."""
+"""Rows by position. A tensor is seen as a matrix or as three blocks, so that few kernels serve all ranks."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from typing import Any
 import jittor as jt
 
 from tensorparity.compat.kernels.jittor.base import Shape, reshape
+from tensorparity.compat.kernels.jittor.parts import computed
 
 
 def true_places(mask: Any) -> Any:
@@ -31,6 +32,12 @@ def _set(x: Any, matrix: Shape, index: Any, values: Any, how: str) -> Any:
 
 def put_rows(x: Any, matrix: Shape, index: Any, values: Any) -> Any:
     return _set(x, matrix, index, values, "void")
+
+
+def write_rows(x: Any, matrix: Shape, index: Any, values: Any) -> Any:
+    """Uses up `x`, which must be an `own_copy`."""
+    rows = computed(values.detach().reshape([-1, matrix[1]]))
+    return computed(computed(computed(x.reshape(list(matrix))).setitem(index, rows)).reshape(x.shape))
 
 
 def add_rows(x: Any, matrix: Shape, index: Any, values: Any) -> Any:

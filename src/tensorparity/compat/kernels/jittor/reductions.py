@@ -29,7 +29,9 @@ def root(x: Any) -> Any:
 
 
 def square(x: Any) -> Any:
-    return x * x
+    """In float64, which is free where it fuses into a sum."""
+    wide = x.float64()
+    return wide * wide
 
 
 def from_first(x: Any, axes: Shape) -> Any:

@@ -32,3 +32,11 @@ def resize(x: Any, axes: tuple[Resizing, ...]) -> Any:
     for at in reversed(range(len(axes))):
         x = weighted_along(x, at + 2, *tables[at])
     return x
+
+
+def pixels_at(x: Any, places: Any) -> Any:
+    """From [batch, channel, pixel] and [batch, point]. A place of -1 reads 0."""
+    return x.reindex([x.shape[0], x.shape[1], places.shape[1]], ["i0", "i1", "@e0(i0,i2)"], extras=[places])
+
+
+sample_linearly = None  # Jittor has no fused kernel for it

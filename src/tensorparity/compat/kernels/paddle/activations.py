@@ -16,6 +16,7 @@ from tensorparity.compat.kernels.paddle.slopes import highest, is_recorded, lowe
 from tensorparity.compat.kernels.paddle.special import erf
 
 _CUBIC, _STEEPNESS = 0.044715, math.sqrt(8 / math.pi)
+gate = F.sigmoid
 
 
 def _times(temporary: Any, factor: Any) -> Any:
@@ -78,10 +79,10 @@ def gelu(x: Any) -> Any:
 def gelu_by_tanh(x: Any) -> Any:
     def slope(x: Any) -> Any:
         inner = _times(x.square().scale_(3 * _CUBIC * _STEEPNESS, _STEEPNESS), x).clip_(-1e4, 1e4)
-        gate = (x * (2 * _STEEPNESS)).add_(inner).scale_(1 / 3).sigmoid_()
+        opened = (x * (2 * _STEEPNESS)).add_(inner).scale_(1 / 3).sigmoid_()
         if paddle.is_grad_enabled():
-            return gate + inner * gate * (1 - gate)
-        return inner.multiply_(gate).multiply_(gate.scale_(-1.0, 1.0)).add_(gate.scale_(-1.0, 1.0))
+            return opened + inner * opened * (1 - opened)
+        return inner.multiply_(opened).multiply_(opened.scale_(-1.0, 1.0)).add_(opened.scale_(-1.0, 1.0))
 
     return with_slope(x, lambda x: F.gelu(x, approximate=True), slope)
 
@@ -92,8 +93,8 @@ def silu(x: Any) -> Any:
         return F.silu(x)
 
     def slope(x: Any) -> Any:
-        gate = F.sigmoid(x)
-        return _times(_times(1 - gate, x).scale_(1.0, 1.0), gate)
+        opened = F.sigmoid(x)
+        return _times(_times(1 - opened, x).scale_(1.0, 1.0), opened)
 
     return with_slope(x, F.silu, slope)
 

@@ -121,37 +121,6 @@ def broadcast_to(x: Any, shape: Shape) -> Any:
     return paddle.broadcast_to(x, list(shape)) if shape else x.clone()
 
 
-def _slices(ranges: tuple[range, ...]) -> tuple[slice, ...]:
-    return tuple(slice(part.start, part.stop, part.step) for part in ranges)
-
-
-@for_every_dtype
-def get_slice(x: Any, ranges: tuple[range, ...], shape: Shape) -> Any:
-    if 0 in shape:
-        return _empty_from(x, shape)
-    part = x[_slices(ranges)] if ranges else x
-    return part.reshape(list(shape)) if part is x or tuple(part.shape) != shape else part
-
-
-@for_every_dtype
-def split(x: Any, at: int, sizes: Shape, squeezed: bool) -> tuple[Any, ...]:
-    return tuple(paddle.unstack(x, at) if squeezed else paddle.split(x, list(sizes), at))
-
-
-@for_every_dtype
-def concat(parts: list[Any], at: int, shape: Shape) -> Any:
-    return (paddle.concat if parts[0].ndim == len(shape) else paddle.stack)(parts, at)
-
-
-@for_every_dtype
-def put_slice(x: Any, ranges: tuple[range, ...], value: Any) -> Any:
-    axes = [at for at, part in enumerate(ranges) if len(part) != x.shape[at]]
-    if not axes:
-        return overwritten(x, value)
-    starts, stops, steps = ([getattr(ranges[at], name) for at in axes] for name in ("start", "stop", "step"))
-    return paddle.slice_scatter(x.contiguous(), value.contiguous(), axes, starts, stops, steps)
-
-
 @for_every_dtype
 def overwritten(old: Any, new: Any) -> Any:
     """`new`, with a gradient of 0 for `old`."""

@@ -37,3 +37,14 @@ def binary_cross_entropy(x: Any, y: Any) -> Any:
     """`y` is constant."""
     detour = Detour(lambda incoming: [incoming * (x - y) / (x * (1 - x)).clip(1e-12)])
     return detour.leave(F.binary_cross_entropy(*detour.enter(x), y, reduction="none"))
+
+
+def huber(errors: Any, delta: float) -> Any:
+    if errors.dtype == paddle.float64:  # the kernel rounds delta to float32
+        limit = paddle.full([], delta, errors.dtype)
+        slope = paddle.where(errors.abs() < limit, errors, errors.detach().sign() * limit)
+        return slope * (errors - slope / 2)
+    detour = Detour(lambda incoming: [incoming * errors.clip(-delta, delta)])
+    return detour.leave(
+        F.smooth_l1_loss(*detour.enter(errors), paddle.zeros_like(errors), "none", float(delta))
+    )

@@ -7,6 +7,7 @@ from typing import Any
 import paddle
 
 from tensorparity.compat.kernels.paddle.base import Shape, for_every_dtype
+from tensorparity.compat.kernels.paddle.slopes import with_rule
 
 
 @for_every_dtype
@@ -21,9 +22,12 @@ def flip(x: Any, axes: Shape) -> Any:
 
 @for_every_dtype
 def roll(x: Any, moves: dict[int, int]) -> Any:
-    return paddle.roll(x, list(moves.values()), list(moves))
+    """The rule is for second derivatives, which Paddle lacks here."""
+    result = paddle.roll(x.detach(), list(moves.values()), list(moves))
+    return with_rule(x, result, lambda gradient: roll(gradient, {at: -step for at, step in moves.items()}))
 
 
 @for_every_dtype
 def triangle(x: Any, rank: int, diagonal: int, lower: bool) -> Any:
-    return (paddle.tril if lower else paddle.triu)(x, diagonal)
+    result = (paddle.tril if lower else paddle.triu)(x.detach(), diagonal)
+    return with_rule(x, result, lambda gradient: triangle(gradient, rank, diagonal, lower))

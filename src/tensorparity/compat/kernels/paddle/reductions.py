@@ -11,15 +11,14 @@ import paddle
 
 from tensorparity.compat.kernels.paddle.base import Shape
 
-_BLOCK = 128  # along an axis Paddle adds in sequence, which is exact enough for this many terms
+_BLOCK = 128  # on the CPU Paddle adds in sequence, or in 8 of them for a whole tensor
 
 
 def total(x: Any, axes: Shape, shape: Shape, divisor: float | None) -> Any:
     sizes = x.shape
     count = math.prod([sizes[at] for at in axes])
-    if count == x.size and len(axes) < len(sizes):
-        result = x.sum().reshape(shape)
-    elif count <= _BLOCK or len(axes) == len(sizes) or x.dtype == paddle.int64:
+    is_exact = count <= (8 * _BLOCK if len(axes) == len(sizes) else _BLOCK) or x.dtype == paddle.int64
+    if is_exact or not x.place.is_cpu_place():
         result = x.sum(axes, keepdim=len(shape) == len(sizes))
     else:
         result = _in_blocks(x, axes).reshape(shape)
@@ -45,7 +44,11 @@ def _run_total(runs: Any) -> Any:
     if spare := length % block:
         head, tail = paddle.split(runs, [length - spare, spare], 1)
         return _run_total(head) + tail.sum(1)
-    return _run_total(runs.reshape([-1, block, inner]).sum(1).reshape([outer, -1, inner]))
+    if inner == 1 and runs.is_floating_point():  # several times faster than a sum of rows
+        totals = paddle.matmul(runs.reshape([-1, block]), paddle.ones([block], runs.dtype))
+    else:
+        totals = runs.reshape([-1, block, inner]).sum(1)
+    return _run_total(totals.reshape([outer, -1, inner]))
 
 
 @functools.lru_cache(256)
@@ -56,6 +59,8 @@ def _block_for(length: int) -> int:
 
 def root(x: Any) -> Any:
     """Of a sum of squares. At 0 the gradient is finite, so that of the terms is 0."""
+    if x.ndim and x.dtype == paddle.float32:  # in a vector loop the root is an estimate, which is NaN for inf
+        return root(x.astype("float64")).astype("float32")
     if x.stop_gradient:
         return x.sqrt()
     zero = (x <= paddle.zeros([], x.dtype)).astype(x.dtype)
