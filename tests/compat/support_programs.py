@@ -43,7 +43,7 @@ def outcome(check):
     try:
         return plain(check()), ""
     except Exception as error:
-        return {"raises": type(error).__name__}, traceback.format_exc(limit=-6)
+        return {"raises": type(error).__name__.lstrip("_")}, traceback.format_exc(limit=-6)
 
 
 def main(results, *arguments):

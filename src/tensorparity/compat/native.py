@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
+import re
 import sys
 from collections.abc import Callable
 from importlib.machinery import ModuleSpec
@@ -23,18 +24,20 @@ _VALUE_CLASSES = ("torch.finfo", "torch.iinfo", "torch.Size", "torch.device", "t
 _CLIPPING = ("torch.nn.utils.clip_grad_norm_", "torch.nn.utils.clip_grad_value_")
 # These keep state in the wrapper, which here lives for one call.
 _OF_THE_GRAPH = ("backward", "register_hook", "retain_grad", "requires_grad_", "detach_", "clip_grad")
+_WRITING = re.compile(r".*[^_]_|__setitem__|__i[a-z]+__")
 
 
 class _Call:
     """The wrappers of one call, each with the native tensor that it stands for."""
 
-    def __init__(self) -> None:
+    def __init__(self, writes: bool) -> None:
+        self.writes = writes
         self.made: dict[int, tuple[Any, Tensor, Any]] = {}
 
     def inward(self, value: Any) -> Any:
         if base.is_native(value):
             if id(value) not in self.made:
-                tensor = adopted(value)
+                tensor = adopted(front.before_write(value) if self.writes else value)
                 self.made[id(value)] = value, tensor, tensor._native
             return self.made[id(value)][1]
         if type(value) in (list, tuple):
@@ -58,10 +61,10 @@ class _Call:
         return result
 
 
-def on_native(function: Callable[..., Any]) -> Callable[..., Any]:
+def on_native(function: Callable[..., Any], writes: bool = False) -> Callable[..., Any]:
     @functools.wraps(function)
     def run(*args: Any, **kwargs: Any) -> Any:
-        call = _Call()
+        call = _Call(writes)
         result = function(
             *map(call.inward, args), **{key: call.inward(value) for key, value in kwargs.items()}
         )
@@ -98,7 +101,12 @@ def offered(name: str) -> Any:
     ):
         raise not_supported(f"{name} on native tensors", "it needs compat.enable()")
     function = value.fget if isinstance(value, property) else value
-    return on_native(function) if inspect.isfunction(function) or name in _VALUE_CLASSES[:2] else value
+    if not inspect.isfunction(function):
+        return on_native(function) if name in _VALUE_CLASSES[:2] else value
+    last = name.rpartition(".")[2]
+    return on_native(
+        function, bool(_WRITING.fullmatch(last)) or "inplace" in inspect.signature(function).parameters
+    )
 
 
 def _attribute(prefix: str, name: str) -> Any:

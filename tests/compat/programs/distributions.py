@@ -42,7 +42,8 @@ def check_outcomes_by_logits_and_by_probabilities():
     first, second = D.OneHotCategorical(weights), D.OneHotCategorical(logits=logits)
     coins = D.Bernoulli(logits=logits), D.Bernoulli(weights / 9)
     return (
-        described(D.Categorical(logits=masked), D.Categorical(weights), index, [logits, weights]),
+        described(D.Categorical(logits=logits), D.Categorical(weights), index, [logits, weights]),
+        gradients(D.Categorical(logits=masked).entropy(), logits),
         kl_divergence(D.Categorical(weights), D.Categorical(logits=masked)),
         described(first, second, one_hot, [logits, weights]),
         described(*coins, one_hot, [logits, weights]),

@@ -104,7 +104,8 @@ def check_bad_options_raise():
     bad = """Conv2d(3, 4, 1, groups=2); Conv2d(1, 1, 3, 2, 'same'); Conv1d(1, 1, 1, padding_mode='edge')
         ConvTranspose2d(1, 1, 1, padding_mode='reflect'); Dropout(2); GroupNorm(2, 3); Embedding(2, 2, 2)
         ReLU(1, 2); Tanh(True); Threshold(); Hardtanh(1, 0); GRU(2, 3, proj_size=1); LSTM(2, 0)
-        RNN(2, 2, nonlinearity='gelu'); MultiheadAttention(4, 3); TransformerEncoderLayer(4, 2, activation='x')
+        RNN(2, 2, nonlinearity='gelu'); MultiheadAttention(4, 3)
+        TransformerEncoderLayer(4, 2, activation='x')
         BatchNorm2d(2)(values(2, 2)); InstanceNorm1d(2, affine=True)(values(1, 3, 4)); MSELoss(margin=1)"""
     found = {}
     for text in bad.replace("\n", ";").split(";"):
@@ -119,8 +120,8 @@ def check_layers_pass_their_options_on():
     x, y = values(2, 4, 4, 4), values(2, 4, 4, 4)
     labels = torch.tensor([0, 3])
     on_images = """LeakyReLU(0.3); Softplus(2, 1); Hardtanh(-0.2, 0.4); Softmax(1); RReLU(0.1, 0.3).eval()
-        MaxPool2d(3, 2, 1); AvgPool2d(3, 2, 1, count_include_pad=False); AdaptiveAvgPool2d(1); Dropout2d().eval()
-        ZeroPad2d((1, 0, 2, 0)); ReflectionPad2d(1); Upsample(scale_factor=2); PixelShuffle(2)"""
+        MaxPool2d(3, 2, 1); AvgPool2d(3, 2, 1, count_include_pad=False); AdaptiveAvgPool2d(1)
+        Dropout2d().eval(); ZeroPad2d((1, 0, 2, 0)); ReflectionPad2d(1); Upsample(scale_factor=2); PixelShuffle(2)"""
     return (
         [made(text.strip())(x) for text in on_images.replace("\n", ";").split(";")],
         [loss(x, y) for loss in (nn.MSELoss(False), nn.SmoothL1Loss(beta=0.3), nn.CosineSimilarity(2))],

@@ -59,6 +59,13 @@ def check_second_derivatives():
     return [second_derivative(function, x.clone()) for function in functions]
 
 
+def check_factors_by_position():
+    x, y = values(2, 2), values(2, 2)
+    sums = torch.add(x, 2, y), x.clone().sub_(0.5, y), x.subtract(1, 2), torch.rsub(x, 1, 2)
+    products = x.clone().addcmul_(0.5, x, y), x.addcdiv(2, x, y), x.clone().addmm_(1, -2, x, y)
+    return sums, products, torch.addmm(2, x, 3, x, y), x[0].addmv(2, y, y[0]), torch.norm(x, 1, 0, True, None)
+
+
 def check_ranks():
     x = torch.tensor([[3.0, 1.0, 3.0, 1.0, 2.0], [nan, 4.0, 0.0, 4.0, 5.0]])
     q = torch.tensor([0.1, 0.5])

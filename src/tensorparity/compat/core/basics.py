@@ -81,8 +81,8 @@ def numel(input: Tensor) -> int:
 
 
 @export("result_type")
-def result_type(tensor1: operands.Operand, tensor2: operands.Operand) -> dtypes.dtype:
-    return operands.result_type(tensor1, tensor2)
+def result_type(tensor: operands.Operand, other: operands.Operand) -> dtypes.dtype:
+    return operands.result_type(tensor, other)
 
 
 @export("can_cast")

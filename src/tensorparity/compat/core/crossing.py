@@ -11,7 +11,7 @@ from tensorparity.compat.core.framework import require_selected
 from tensorparity.compat.core.graph import Leaf, Node, ancestors
 from tensorparity.compat.core.tensor import Shape, Tensor, base, call, copy_of, native, wrap
 
-# What native code makes of a tensor cannot be followed, so its results may depend on any leaf that it was given.
+# What native code makes of a tensor cannot be followed, so its results may depend on any leaf that it got.
 _given: weakref.WeakSet[Leaf] = weakref.WeakSet()
 
 

@@ -92,6 +92,6 @@ class set_grad_enabled(GradMode):
         return super().__call__(function)
 
 
-@export("is_grad_enabled", "autograd.is_grad_enabled")
+@export("is_grad_enabled")
 def is_grad_enabled() -> bool:
     return bool(base.is_recording())

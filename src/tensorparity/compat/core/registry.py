@@ -5,12 +5,12 @@ from __future__ import annotations
 import functools
 import inspect
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from numbers import Number
+from typing import Any, TypeVar
 
 from tensorparity.compat.core.errors import NoComplexKernel
 from tensorparity.compat.core.namespace import module_named
-from tensorparity.compat.core.operands import cast as cast_tensor
-from tensorparity.compat.core.operands import update
+from tensorparity.compat.core.operands import cast, update
 from tensorparity.compat.core.tensor import Tensor, copy_of, snapshot, take_place_of
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -54,25 +54,32 @@ def attribute(*names: str) -> Callable[[Function], Function]:
 
 
 def api(
-    *names: str, method: bool = False, inplace: bool = False, out: bool = False, aliases: bool = False
+    *names: str,
+    method: bool = False,
+    inplace: bool = False,
+    out: bool = False,
+    aliases: bool = False,
+    factors: str = "",
 ) -> Callable[[Function], Function]:
     """A function on tensors.
 
-    `method` adds `Tensor.NAME`, and `inplace` adds `Tensor.NAME_`, for each name without a dot. `out` adds the
-    keyword. A result is made a tensor of its own, unless `aliases` says that PyTorch may give the argument or a
-    view of it. That goes without saying for a name that ends in one `_`, and for a function with `inplace=`.
+    `method` adds `Tensor.NAME`, and `inplace` adds `Tensor.NAME_`, for each name without a dot. `out` adds
+    the keyword. A result is made a tensor of its own, unless `aliases` says that PyTorch may give the
+    argument or a view of it. So it may for a name that ends in one `_`, and for a function with `inplace=`.
+    `factors` names keywords that older code gives by position, as in `x.addmm_(1, -2, a, b)`.
     """
 
-    def register(function: Function) -> Function:
+    def register(function: Any) -> Any:
         signature = inspect.signature(function)
         writes = names[0].endswith("_") and not names[0].endswith("__")
         may_alias = aliases or writes or "inplace" in signature.parameters
+        function = _taking_factors(function, factors.split()) if factors else function
         public = _public(function, names[0], signature, out, may_alias)
         plain = [name for name in names if "." not in name]
         export_value(public, *names, *(f"Tensor.{name}" for name in plain if method))
         if inplace:
             export_value(_in_place(public, signature), *(f"Tensor.{name}_" for name in plain))
-        return cast(Function, public)
+        return public
 
     return register
 
@@ -85,6 +92,22 @@ def for_pairs(name: str) -> Callable[[Function], Function]:
         return function
 
     return register
+
+
+def _taking_factors(function: Callable[..., Any], names: list[str]) -> Callable[..., Any]:
+    parameters = inspect.signature(function).parameters.values()
+    count = sum(p.kind is p.POSITIONAL_OR_KEYWORD and p.default is p.empty for p in parameters)
+
+    @functools.wraps(function)
+    def run(*args: Any, **kwargs: Any) -> Any:
+        if len(args) <= count:
+            return function(*args, **kwargs)
+        numbers = [at for at, value in enumerate(args) if isinstance(value, Number)]
+        places = (numbers or [1])[count - len(args) :] if len(names) == 1 else numbers
+        named = {name: args[at] for name, at in zip(names, places, strict=False)}
+        return function(*(value for at, value in enumerate(args) if at not in places), **named, **kwargs)
+
+    return run
 
 
 def _public(
@@ -112,7 +135,7 @@ def _public(
             return _into(target, result)
         return result if may_alias else _own(result, (*args, *kwargs.values()) if kwargs else args)
 
-    if out:
+    if out and "out" not in own:
         keyword = inspect.Parameter("out", inspect.Parameter.KEYWORD_ONLY, default=None)
         vars(public)["__signature__"] = signature.replace(parameters=[*own.values(), keyword])
     return public
@@ -136,7 +159,7 @@ def _into(target: Any, result: Any) -> Any:
     if result.requires_grad:
         raise RuntimeError("a function with out= cannot be differentiated, but an argument requires grad")
     if target._shape != result._shape and result._dtype.kind <= target._dtype.kind:
-        take_place_of(target, snapshot(cast_tensor(result, target._dtype)))
+        take_place_of(target, snapshot(cast(result, target._dtype)))
         return target
     return update(target, result)
 

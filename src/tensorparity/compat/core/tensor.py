@@ -66,7 +66,9 @@ class Tensor:
         raise not_supported(f"torch.Tensor.{name}")
 
     if TYPE_CHECKING:  # `registry.api` adds these, and every other method
-        __add__: Callable[..., Tensor]
+
+        def __add__(self, *operands: Any) -> Tensor: ...
+
         __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __rtruediv__ = __add__
         __floordiv__ = __mod__ = __pow__ = __rpow__ = __matmul__ = __neg__ = __invert__ = __add__
         __and__ = __or__ = __xor__ = __lt__ = __le__ = __gt__ = __ge__ = __getitem__ = __add__
@@ -209,7 +211,7 @@ def leave_graph_base(tensor: Tensor) -> None:
 
 
 def take_place_of(tensor: Tensor, other: Tensor) -> None:
-    """Gives `tensor` the memory, layout and graph of `other`, which nobody else holds. Old views stay behind."""
+    """Gives `tensor` the memory, layout and graph of `other`, which nobody else holds. Old views stay."""
     if tensor._memory is not None:
         _keep_whole(tensor, tensor._memory)
     for name in ("_native", "_shape", "_dtype", "_node", "_memory", "_seen", "_steps", "_base", "_strides"):
@@ -259,7 +261,7 @@ def may_write_privately(owner: Tensor, value: Tensor) -> bool:
 
 
 def write_privately(owner: Tensor, into: Callable[[Any, Tensor], Any], part: Tensor) -> None:
-    """The one exception to purity. It copies the tensor only if that has been seen since the last such write."""
+    """The one exception to purity. It copies the tensor only if that was seen since the last such write."""
     own = owner._native if is_private(owner) else kernels("parts").own_copy(native(owner))
     owner._native = owner._private = into(own, part)
     memory = _memory_of(owner)

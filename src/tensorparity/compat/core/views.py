@@ -8,7 +8,18 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from tensorparity.compat.core.framework import kernels
-from tensorparity.compat.core.tensor import Shape, Step, Tensor, base, call, copy_of, is_private, native, view_of, wrap
+from tensorparity.compat.core.tensor import (
+    Shape,
+    Step,
+    Tensor,
+    base,
+    call,
+    copy_of,
+    is_private,
+    native,
+    view_of,
+    wrap,
+)
 
 parts = kernels("parts")
 
@@ -121,7 +132,9 @@ def _slice_step(tensor: Tensor, ranges: tuple[range, ...], shape: Shape) -> tupl
         return parts.write_slice(own, ranges, native(reshaped(part, kept)))
 
     strides = tuple([stride * part.step for stride, part in zip(strides_of(tensor), ranges, strict=True)])
-    return Step(read, back, None if 0 in shape or kept == tensor._shape else into), _with_other_ones(kept, unless_contiguous(kept, strides), shape)
+    return Step(read, back, None if 0 in shape or kept == tensor._shape else into), _with_other_ones(
+        kept, unless_contiguous(kept, strides), shape
+    )
 
 
 def _with_other_ones(old: Shape, strides: Shape | None, new: Shape) -> Shape | None:

@@ -165,7 +165,9 @@ def glu(input: Tensor, dim: int = -1) -> Tensor:
             f"glu halves dimension {dim}, which must be even in the shape {list(input._shape)}"
         )
     half = input._shape[dim] // 2
-    return computed("glu", lambda x: x.narrow(dim, 0, half) * unary(kernel.gate, x.narrow(dim, half, half)), input)
+    return computed(
+        "glu", lambda x: x.narrow(dim, 0, half) * unary(kernel.gate, x.narrow(dim, half, half)), input
+    )
 
 
 @api("nn.functional.sigmoid")

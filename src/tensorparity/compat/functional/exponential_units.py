@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 
+from tensorparity.compat.core.errors import refuse
 from tensorparity.compat.core.registry import api
 from tensorparity.compat.core.tensor import Tensor
 from tensorparity.compat.functional.activations import computed, kernel
@@ -22,7 +23,8 @@ def elu(input: Tensor, alpha: float = 1.0, inplace: bool = False) -> Tensor:
 
 
 @api("nn.functional.elu_")
-def elu_(input: Tensor, alpha: float = 1.0) -> Tensor:
+def elu_(input: Tensor, alpha: float = 1.0, scale: float = 1, input_scale: float = 1) -> Tensor:
+    refuse("nn.functional.elu_", scale=scale != 1, input_scale=input_scale != 1)
     return elu(input, alpha, inplace=True)
 
 

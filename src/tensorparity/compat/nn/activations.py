@@ -17,7 +17,7 @@ for _name in ("Sigmoid", "Tanh", "LogSigmoid", "Softsign", "Tanhshrink"):
 activation("LeakyReLU", "leaky_relu", negative_slope=0.01, inplace=False)
 activation("ELU", "elu", alpha=1.0, inplace=False)
 activation("CELU", "celu", alpha=1.0, inplace=False)
-activation("GELU", "gelu", approximate="none")
+activation("GELU", "gelu", approximate="none").extra_repr = lambda self: f"approximate={self.approximate!r}"
 activation("GLU", "glu", dim=-1)
 activation("Softplus", "softplus", beta=1.0, threshold=20.0)
 activation("Hardshrink", "hardshrink", lambd=0.5)

@@ -22,8 +22,12 @@ def shown(module: Module, names: Iterable[str] | str) -> str:
     return ", ".join(f"{name}={getattr(module, name)}" for name in names)
 
 
-def repeater(count: int) -> Callable[[Any], tuple[Any, ...]]:
-    return lambda x: tuple(x) if isinstance(x, Iterable) else (x,) * count
+def repeater(n: int, name: str = "parse") -> Callable[[Any], tuple[Any, ...]]:
+    def repeat(x: Any) -> tuple[Any, ...]:
+        return tuple(x) if isinstance(x, Iterable) else (x,) * n
+
+    repeat.__name__ = name
+    return repeat
 
 
 export_value(repeater, "nn.modules.utils._ntuple")

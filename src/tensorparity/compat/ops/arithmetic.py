@@ -42,7 +42,7 @@ def _factor(value: Any, *operands: Any) -> Number:
     return value
 
 
-@api("add", method=True, inplace=True, out=True)
+@api("add", method=True, inplace=True, out=True, factors="alpha")
 def add(input: Operand, other: Operand, *, alpha: Number = 1) -> Tensor:
     if type(alpha) is int and alpha == 1:
         return binary(kernel.add, input, other)
@@ -50,7 +50,7 @@ def add(input: Operand, other: Operand, *, alpha: Number = 1) -> Tensor:
     return promoted(lambda x, y: x + y * factor, input, other, floats=False)
 
 
-@api("sub", "subtract", method=True, inplace=True, out=True)
+@api("sub", "subtract", method=True, inplace=True, out=True, factors="alpha")
 def sub(input: Operand, other: Operand, *, alpha: Number = 1) -> Tensor:
     if _is_bool(input) or _is_bool(other):
         raise RuntimeError("bool values cannot be subtracted: use ^ for two masks, and ~ to invert one")
@@ -60,7 +60,7 @@ def sub(input: Operand, other: Operand, *, alpha: Number = 1) -> Tensor:
     return promoted(lambda x, y: x - y * factor, input, other, floats=False)
 
 
-@api("rsub")
+@api("rsub", factors="alpha")
 def rsub(input: Tensor, other: Operand, *, alpha: Number = 1) -> Tensor:
     return sub(other, input, alpha=alpha)
 
@@ -195,7 +195,7 @@ def square(input: Tensor) -> Tensor:
     return pow(input, 2)
 
 
-@api("addcmul", method=True, inplace=True, out=True)
+@api("addcmul", method=True, inplace=True, out=True, factors="value")
 def addcmul(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 1) -> Tensor:
     factor = _factor(value, input, tensor1, tensor2)
     return promoted(
@@ -203,7 +203,7 @@ def addcmul(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 
     )
 
 
-@api("addcdiv", method=True, inplace=True, out=True)
+@api("addcdiv", method=True, inplace=True, out=True, factors="value")
 def addcdiv(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 1) -> Tensor:
     if result_type(tensor1, tensor2).kind < dtypes.FLOATING:
         raise RuntimeError("addcdiv does not divide integers: cast tensor1 or tensor2 to a floating dtype")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from tensorparity.compat.core import dtypes
+from tensorparity.compat.core.errors import refuse
 from tensorparity.compat.core.operands import cast
 from tensorparity.compat.core.registry import export
 from tensorparity.compat.core.tensor import Tensor, copy_of
@@ -79,8 +80,9 @@ def type_as(self: Tensor, other: Tensor) -> Tensor:
 
 
 @export("Tensor.pin_memory")
-def pin_memory(self: Tensor) -> Tensor:
+def pin_memory(self: Tensor, device: Any = None) -> Tensor:
     """It only makes PyTorch faster."""
+    refuse("Tensor.pin_memory", device=device)
     return self
 
 

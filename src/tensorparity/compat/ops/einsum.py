@@ -39,7 +39,9 @@ def einsum(*args: Any) -> Tensor:
 
 
 @api("tensordot", out=True)
-def tensordot(a: Tensor, b: Tensor, dims: Any = 2) -> Tensor:
+def tensordot(a: Tensor, b: Tensor, dims: Any = 2, out: Tensor | None = None) -> Tensor:
+    if out is not None:
+        return tensordot(a, b, dims, out=out)
     dims = dims.tolist() if isinstance(dims, Tensor) else dims
     dims = dims[0] if isinstance(dims, Sequence) and len(dims) == 1 else dims
     if isinstance(dims, int):

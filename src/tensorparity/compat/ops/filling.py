@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tensorparity.compat.core import views
+from tensorparity.compat.core.errors import refuse
 from tensorparity.compat.core.graph import Leaf
 from tensorparity.compat.core.leaves import node_of
 from tensorparity.compat.core.namespace import torch
@@ -31,7 +32,10 @@ def spread(value: Any, shape: Shape, target: Tensor) -> Tensor:
 
 def overwrite(target: Tensor, value: Any) -> Tensor:
     new = spread(value, target._shape, target)
-    if isinstance(value, Tensor) and math.prod(target._shape) in (0, math.prod((target if target._base is None else target._base)._shape)):
+    if isinstance(value, Tensor) and math.prod(target._shape) in (
+        0,
+        math.prod((target if target._base is None else target._base)._shape),
+    ):
         # The source may be an array's memory, and what is overwritten is due a gradient of 0.
         new = views.joined_to_graph(copy_of(new), target)
     return write(target, new)
@@ -106,7 +110,14 @@ def resize_as_(input: Tensor, the_template: Tensor, *, memory_format: Any = None
 
 
 @export("Tensor.set_")
-def set_(self: Tensor, source: Tensor | None = None) -> Tensor:
+def set_(
+    self: Tensor,
+    source: Tensor | None = None,
+    storage_offset: Any = None,
+    size: Any = None,
+    stride: Any = None,
+) -> Tensor:
+    refuse("Tensor.set_", storage_offset=storage_offset, size=size, stride=stride)
     if source is not None and source._dtype is not self._dtype:
         raise RuntimeError(f"a {self._dtype} tensor cannot take the memory of a {source._dtype} one")
     self.data = filled((0,), 0, self._dtype) if source is None else source

@@ -144,10 +144,11 @@ def fftfreq(
     dtype: Any = None,
     layout: Any = None,
     device: Any = None,
+    pin_memory: bool = False,
     requires_grad: bool = False,
 ) -> Tensor:
     counts = np.roll(np.arange(n) - n // 2, -(n // 2))
-    return finished(_frequencies(counts, n, d, dtype), layout, device, False, requires_grad)
+    return finished(_frequencies(counts, n, d, dtype), layout, device, pin_memory, requires_grad)
 
 
 @api("fft.rfftfreq", out=True)
@@ -158,6 +159,9 @@ def rfftfreq(
     dtype: Any = None,
     layout: Any = None,
     device: Any = None,
+    pin_memory: bool = False,
     requires_grad: bool = False,
 ) -> Tensor:
-    return finished(_frequencies(np.arange(n // 2 + 1), n, d, dtype), layout, device, False, requires_grad)
+    return finished(
+        _frequencies(np.arange(n // 2 + 1), n, d, dtype), layout, device, pin_memory, requires_grad
+    )

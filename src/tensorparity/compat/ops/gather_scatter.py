@@ -137,7 +137,7 @@ def scatter_reduce(
 
 
 def _along(
-    input: Tensor, dim: int, index: Tensor, from_end: bool = False
+    input: Tensor, dim: int, index: Tensor, from_end: bool = False, error: type[Exception] = IndexError
 ) -> tuple[int, Tensor, tuple[int, ...]]:
     """The axis, the checked positions on it, and the shape that they select."""
     shape, at = input._shape or (1,), axis(dim, len(input._shape))

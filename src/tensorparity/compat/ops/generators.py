@@ -1,4 +1,4 @@
-"""Seeds and generators. There is one engine, the framework's: a `Generator` holds a state that is swapped in."""
+"""Seeds and generators. The one engine is the framework's: a `Generator` holds a state to swap in."""
 
 from __future__ import annotations
 

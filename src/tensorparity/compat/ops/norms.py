@@ -8,7 +8,7 @@ from typing import Any
 from tensorparity.compat.core import dtypes
 from tensorparity.compat.core.namespace import torch
 from tensorparity.compat.core.operands import axes, axis, cast, number
-from tensorparity.compat.core.registry import api
+from tensorparity.compat.core.registry import api, export
 from tensorparity.compat.core.tensor import Tensor, call, constant
 from tensorparity.compat.core.views import reshaped
 from tensorparity.compat.ops.along_axes import (
@@ -94,7 +94,19 @@ def linalg_norm(
     return matrix_norm(input, ord, over, keepdim, dtype=dtype)
 
 
-@api("norm", method=True, out=True)
+@export("norm")
+def norm_with_out(
+    input: Tensor,
+    p: Any = "fro",
+    dim: Dims = None,
+    keepdim: bool = False,
+    out: Any = None,
+    dtype: DType = None,
+) -> Tensor:
+    return input.norm(p, dim, keepdim, dtype, out=out)
+
+
+@api("Tensor.norm", out=True)
 def norm(
     input: Tensor, p: Any = "fro", dim: Dims = None, keepdim: bool = False, dtype: DType = None
 ) -> Tensor:

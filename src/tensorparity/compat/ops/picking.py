@@ -7,7 +7,16 @@ import math
 from tensorparity.compat.core import dtypes, views
 from tensorparity.compat.core.framework import kernels
 from tensorparity.compat.core.operands import broadcast_shapes, cast
-from tensorparity.compat.core.tensor import Shape, Tensor, call, copy_of, is_private, native, wrap, write_privately
+from tensorparity.compat.core.tensor import (
+    Shape,
+    Tensor,
+    call,
+    copy_of,
+    is_private,
+    native,
+    wrap,
+    write_privately,
+)
 from tensorparity.compat.ops.creation import counting
 from tensorparity.compat.ops.reading import to_array
 
@@ -57,7 +66,11 @@ def taken(tensor: Tensor, start: int, stop: int, index: Tensor) -> Tensor:
 
 def _as_rows(tensor: Tensor, start: int, stop: int, index: Tensor) -> tuple[Shape, Tensor]:
     before, size, after = _blocks(tensor, start, stop)
-    rows = flat(index) if before == 1 else flat(views.reshaped(counting(before, 0, size), (before, 1)) + flat(index))
+    rows = (
+        flat(index)
+        if before == 1
+        else flat(views.reshaped(counting(before, 0, size), (before, 1)) + flat(index))
+    )
     return (before * size, after), rows
 
 
@@ -70,9 +83,7 @@ def with_rows(
         return views.joined_to_graph(copy_of(tensor), values)
     matrix, index = _as_rows(tensor, start, stop, index)
     put = kernel.add_rows if add else kernel.put_rows
-    result: Tensor = call(
-        put, tensor, matrix, index, values, shape=tensor._shape, paired=paired
-    )
+    result: Tensor = call(put, tensor, matrix, index, values, shape=tensor._shape, paired=paired)
     return result
 
 
@@ -118,7 +129,9 @@ class Picked:
 
     def write_privately(self, values: Tensor) -> None:
         matrix, rows = _as_rows(self.whole, self.start, self.stop, self.index)
-        write_privately(self.whole, lambda own, part: kernel.write_rows(own, matrix, native(rows), native(part)), values)
+        write_privately(
+            self.whole, lambda own, part: kernel.write_rows(own, matrix, native(rows), native(part)), values
+        )
 
     def replaced(self, values: Tensor, add: bool) -> Tensor:
         result = with_rows(self.whole, self.start, self.stop, self.index, values, add)

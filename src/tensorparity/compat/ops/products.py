@@ -120,42 +120,37 @@ def _added(input: Tensor, product: Tensor, beta: Any, alpha: Any) -> Tensor:
     return input + (product if alpha == 1 else product * alpha)
 
 
-@api("addmm", method=True, inplace=True, out=True)
+@api("addmm", method=True, inplace=True, out=True, factors="beta alpha")
 def addmm(
     input: Tensor,
     mat1: Tensor,
     mat2: Tensor,
     out_dtype: DType = None,
-    *older: Tensor,
+    *,
     beta: Any = 1,
     alpha: Any = 1,
 ) -> Tensor:
-    """Older code gives the factors first: `x.addmm_(1, -2, a, b)`, or `torch.addmm(1, x, -2, a, b)`."""
-    if not all(isinstance(value, Tensor) for value in (input, mat1)):
-        given: list[Any] = [value for value in (input, mat1, mat2, out_dtype, *older) if value is not None]
-        beta, alpha = [*(value for value in given if not isinstance(value, Tensor)), alpha][:2]
-        return addmm(*(value for value in given if isinstance(value, Tensor)), beta=beta, alpha=alpha)
     return _added(input, mm(mat1, mat2, out_dtype), beta, alpha)
 
 
-@api("baddbmm", method=True, inplace=True, out=True)
+@api("baddbmm", method=True, inplace=True, out=True, factors="beta alpha")
 def baddbmm(
     input: Tensor, batch1: Tensor, batch2: Tensor, out_dtype: DType = None, *, beta: Any = 1, alpha: Any = 1
 ) -> Tensor:
     return _added(input, bmm(batch1, batch2, out_dtype), beta, alpha)
 
 
-@api("addbmm", method=True, inplace=True, out=True)
+@api("addbmm", method=True, inplace=True, out=True, factors="beta alpha")
 def addbmm(input: Tensor, batch1: Tensor, batch2: Tensor, *, beta: Any = 1, alpha: Any = 1) -> Tensor:
     return _added(input, bmm(batch1, batch2).sum(0, dtype=batch1._dtype), beta, alpha)
 
 
-@api("addmv", method=True, inplace=True, out=True)
+@api("addmv", method=True, inplace=True, out=True, factors="beta alpha")
 def addmv(input: Tensor, mat: Tensor, vec: Tensor, *, beta: Any = 1, alpha: Any = 1) -> Tensor:
     return _added(input, mv(mat, vec), beta, alpha)
 
 
-@api("addr", method=True, inplace=True, out=True)
+@api("addr", method=True, inplace=True, out=True, factors="beta alpha")
 def addr(input: Tensor, vec1: Tensor, vec2: Tensor, *, beta: Any = 1, alpha: Any = 1) -> Tensor:
     product = outer(vec1, vec2)
     dtype = dtypes.promote_types(input._dtype, product._dtype)

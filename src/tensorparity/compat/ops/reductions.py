@@ -56,8 +56,8 @@ def nanmean(input: Tensor, dim: Dims = None, keepdim: bool = False, *, dtype: DT
 
 
 @api("Tensor.sum_to_size", aliases=True)
-def sum_to_size(self: Tensor, *size: Any) -> Tensor:
-    shape = integers(size)
+def sum_to_size(self: Tensor, *sizes: Any, size: Any = None) -> Tensor:
+    shape = integers(sizes if size is None else (size,))
     if broadcast_shapes(shape, self._shape) != self._shape:
         raise RuntimeError(f"the size {list(shape)} does not broadcast to {list(self._shape)}")
     extra = len(self._shape) - len(shape)

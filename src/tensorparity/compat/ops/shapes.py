@@ -8,7 +8,7 @@ from typing import Any
 
 from tensorparity.compat.core import dtypes, operands, views
 from tensorparity.compat.core.basics import Size
-from tensorparity.compat.core.errors import not_supported
+from tensorparity.compat.core.errors import not_supported, refuse
 from tensorparity.compat.core.operands import axes, axis, integers
 from tensorparity.compat.core.registry import api, attribute, export
 from tensorparity.compat.core.tensor import Shape, Tensor
@@ -144,7 +144,8 @@ def movedim(input: Tensor, source: Any, destination: Any) -> Tensor:
 
 
 @export("Tensor.expand")
-def expand(self: Tensor, *sizes: Any, size: Any = None) -> Tensor:
+def expand(self: Tensor, *sizes: Any, size: Any = None, implicit: bool = False) -> Tensor:
+    refuse("Tensor.expand", implicit=implicit)
     wanted = given_once(sizes, size)
     extra = len(wanted) - len(self._shape)
     kept = [old if new == -1 else new for old, new in zip(self._shape, wanted[extra:], strict=False)]

@@ -38,7 +38,7 @@ def narrow(input: Tensor, dim: int, start: Any, length: int) -> Tensor:
     return views.along(input, at, range(start, start + length))
 
 
-@api("narrow_copy", method=True)
+@api("narrow_copy", method=True, out=True)
 def narrow_copy(input: Tensor, dim: int, start: int, length: int) -> Tensor:
     copy: Tensor = narrow(input, dim, start, length).clone()
     return copy
@@ -96,15 +96,21 @@ def chunk(input: Tensor, chunks: int, dim: int = 0) -> tuple[Tensor, ...]:
     return split(input, -(-size // chunks) if size else [0] * chunks, dim)
 
 
+def _cuts(
+    given: Any, *, sections: Any = None, indices: Any = None, tensor_indices_or_sections: Any = None
+) -> Any:
+    found = [value for value in (given, sections, indices, tensor_indices_or_sections) if value is not None]
+    if len(found) != 1:
+        raise TypeError("give either indices or a number of sections")
+    return found[0].tolist() if hasattr(found[0], "tolist") else found[0]
+
+
 @api("tensor_split", method=True, aliases=True)
 def tensor_split(
-    input: Tensor, indices_or_sections: Any = None, dim: int = 0, *, sections: Any = None, indices: Any = None
+    input: Tensor, indices_or_sections: Any = None, dim: int = 0, **named: Any
 ) -> tuple[Tensor, ...]:
     at = axis_of(input, dim)
-    given = [value for value in (indices_or_sections, sections, indices) if value is not None]
-    if len(given) != 1:
-        raise TypeError("tensor_split takes either indices or a number of sections")
-    size, cuts = input._shape[at], given[0].tolist() if hasattr(given[0], "tolist") else given[0]
+    size, cuts = input._shape[at], _cuts(indices_or_sections, **named)
     if isinstance(cuts, Sequence):
         bounds = itertools.pairwise([0, *cuts, size])
         return tuple(views.along(input, at, range(size)[start:stop]) for start, stop in bounds)
@@ -115,10 +121,10 @@ def tensor_split(
 
 def _define_even_split(name: str, least_rank: int, dim: int) -> None:
     @api(name, method=True, aliases=True)
-    def even_split(input: Tensor, indices_or_sections: Any) -> tuple[Tensor, ...]:
+    def even_split(input: Tensor, indices_or_sections: Any = None, **named: Any) -> tuple[Tensor, ...]:
         if len(input._shape) < least_rank:
             raise RuntimeError(f"{name} takes a tensor with at least {least_rank} dimensions")
-        at, cuts = min(dim, len(input._shape) - 1), indices_or_sections
+        at, cuts = min(dim, len(input._shape) - 1), _cuts(indices_or_sections, **named)
         if isinstance(cuts, int) and (cuts <= 0 or input._shape[at] % cuts):
             raise RuntimeError(f"{name} cannot split a size of {input._shape[at]} into {cuts} equal parts")
         return tensor_split(input, cuts, at)

@@ -189,10 +189,10 @@ def pinverse(input: Tensor, rcond: float = 1e-15) -> Tensor:
 
 @api("linalg.matrix_rank", out=True)
 def matrix_rank(
-    A: Tensor, tol: Any = None, hermitian: bool = False, *, atol: Any = None, rtol: Any = None
+    input: Tensor, tol: Any = None, hermitian: bool = False, *, atol: Any = None, rtol: Any = None
 ) -> Tensor:
-    s = torch.linalg.svdvals(_symmetric_if(hermitian, constant(A)))
-    return _is_significant(s, A, *((atol, rtol) if tol is None else (tol, 0))).sum(-1)
+    s = torch.linalg.svdvals(_symmetric_if(hermitian, constant(input)))
+    return _is_significant(s, input, *((atol, rtol) if tol is None else (tol, 0))).sum(-1)
 
 
 @api("linalg.lstsq")

@@ -1,4 +1,4 @@
-"""Mixed precision, which the library lacks. A script may still switch it off, or ask for it on an absent card."""
+"""Mixed precision, which the library lacks. A script may switch it off, or ask for it on an absent card."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What only speeds PyTorch up or helps to debug it. It is accepted, and does nothing. docs/library.md lists it."""
+"""What only speeds PyTorch up or helps to debug it. It does nothing here, as docs/library.md says."""
 
 from __future__ import annotations
 

@@ -91,7 +91,7 @@ class Unpickler(pickle.Unpickler):
         if layers := [value for value in NAMES.values() if _is_layer(value) and _name_of(value) == full]:
             return layers[0]
         raise pickle.UnpicklingError(
-            f"the file asks for {full}, and the library loads only weights and plain data, never code. Save a "
+            f"the file asks for {full}, and the library loads only weights and data, never code. Save a "
             "state_dict, or pass a class that you trust to torch.serialization.add_safe_globals"
         )
 

@@ -15,6 +15,7 @@ from tensorparity.compat.kernels.jittor.formulas import (
     right,
     select,
     with_slope,
+    with_slope_of_result,
 )
 
 _CUBIC, _STEEPNESS = 0.044715, math.sqrt(8 / math.pi)

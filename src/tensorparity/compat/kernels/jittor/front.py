@@ -15,6 +15,10 @@ def dtype_named(value: Any) -> str | None:
     return str(value) if isinstance(value, jt.NanoString) else _NAME_OF_CAST.get(id(value))
 
 
+def before_write(x: Any) -> Any:
+    return x
+
+
 def assign(x: Any, value: Any) -> None:
     held = x.value if isinstance(x, jt.nn.ComplexNumber) else x
     if not value.is_stop_grad():

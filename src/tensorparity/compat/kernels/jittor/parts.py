@@ -68,5 +68,5 @@ def own_copy(x: Any) -> Any:
 
 
 def write_slice(x: Any, ranges: tuple[range, ...], value: Any) -> Any:
-    """Uses up `x`, which must be an `own_copy`. A pending value would be computed inside it, and stay there."""
+    """Uses up `x`, which must be an `own_copy`. A pending value would be computed inside it, and stay."""
     return computed(x.setitem(_slices(x, ranges), computed(value.detach())))

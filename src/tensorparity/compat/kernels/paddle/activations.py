@@ -44,7 +44,7 @@ def leaky_relu(x: Any, slope: float) -> Any:
 
 
 def hardtanh(x: Any, low: float, high: float) -> Any:
-    """Paddle's has no second derivative. `clip` has, but gives a bound the gradient, so those move inwards."""
+    """Paddle's has no second derivative. `clip` has, but gives a bound the gradient, so those move in."""
     if not is_recorded(x) or not x.size:
         return paddle.clip(x, low, high)
     bounds = np.array([low, high], base.dtype_of(x))

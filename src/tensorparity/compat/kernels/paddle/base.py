@@ -156,6 +156,11 @@ def leaf(x: Any) -> Any:
     return fresh
 
 
+def layer_output(x: Any) -> Any:
+    """A `PyLayer` that gave back one of its inputs, even detached, would count as working in place."""
+    return leaf(x.detach().unsqueeze(0).squeeze(0))
+
+
 def flush(values: list[Any]) -> None:
     """Paddle computes at once."""
 
@@ -205,7 +210,7 @@ class _Custom(paddle.autograd.PyLayer):  # type: ignore[misc]
     @staticmethod
     def forward(ctx: Any, held: dict[str, Any], *inputs: Any) -> Any:
         ctx.rule, ctx.tracked = held["rule"], [not x.stop_gradient for x in inputs]
-        return tuple(leaf(output) for output in held.pop("outputs"))
+        return tuple(layer_output(output) for output in held.pop("outputs"))
 
     @staticmethod
     def backward(ctx: Any, *incoming: Any) -> Any:

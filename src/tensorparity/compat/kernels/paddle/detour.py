@@ -41,7 +41,7 @@ class _Entrance(paddle.autograd.PyLayer):  # type: ignore[misc]
     @staticmethod
     def forward(ctx: Any, held: dict[str, Any], *inputs: Any) -> Any:
         ctx.detour, ctx.tracked = held["detour"], [not x.stop_gradient for x in inputs]
-        return tuple(base.leaf(value) for value in held.pop("values"))
+        return tuple(base.layer_output(value) for value in held.pop("values"))
 
     @staticmethod
     def backward(ctx: Any, *found: Any) -> Any:
@@ -59,7 +59,7 @@ class _Exit(paddle.autograd.PyLayer):  # type: ignore[misc]
     @staticmethod
     def forward(ctx: Any, held: dict[str, Any], output: Any) -> Any:
         ctx.detour = held["detour"]
-        return base.leaf(held.pop("value"))
+        return base.layer_output(held.pop("value"))
 
     @staticmethod
     def backward(ctx: Any, incoming: Any) -> Any:

@@ -47,7 +47,10 @@ def put_slice(x: Any, ranges: Ranges, value: Any) -> Any:
 
     def rule(incoming: list[Any]) -> list[Any]:
         (gradient,) = incoming
-        return [put_slice(gradient, ranges, paddle.zeros(kept, gradient.dtype)), get_slice(gradient, ranges, kept)]
+        return [
+            put_slice(gradient, ranges, paddle.zeros(kept, gradient.dtype)),
+            get_slice(gradient, ranges, kept),
+        ]
 
     return custom([x, value], [result], rule)[0]
 

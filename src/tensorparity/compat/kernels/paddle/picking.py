@@ -35,7 +35,10 @@ def put_rows(x: Any, matrix: Shape, index: Any, values: Any) -> Any:
 
         def rule(incoming: list[Any]) -> list[Any]:
             (gradient,) = incoming
-            return [put_rows(gradient, matrix, index, paddle.zeros(shape, gradient.dtype)), paddle.gather(gradient, index)]
+            return [
+                put_rows(gradient, matrix, index, paddle.zeros(shape, gradient.dtype)),
+                paddle.gather(gradient, index),
+            ]
 
         (result,) = custom([old, rows], [result], rule)
     return result.reshape(x.shape)
@@ -43,7 +46,9 @@ def put_rows(x: Any, matrix: Shape, index: Any, values: Any) -> Any:
 
 def write_rows(x: Any, matrix: Shape, index: Any, values: Any) -> Any:
     """Uses up `x`, which must be an `own_copy`."""
-    return paddle.index_put_(x.reshape(matrix), (index,), values.detach().reshape([-1, matrix[1]])).reshape(x.shape)
+    return paddle.index_put_(x.reshape(matrix), (index,), values.detach().reshape([-1, matrix[1]])).reshape(
+        x.shape
+    )
 
 
 @for_every_dtype

@@ -10,6 +10,7 @@ from typing import Any
 import paddle
 
 from tensorparity.compat.kernels.paddle.base import Shape
+from tensorparity.compat.kernels.paddle.slopes import is_recorded, with_rule
 
 _BLOCK = 128  # on the CPU Paddle adds in sequence, or in 8 of them for a whole tensor
 
@@ -81,8 +82,15 @@ def truth(x: Any, axes: Shape, shape: Shape, of_all: bool) -> Any:
 
 
 def extreme(x: Any, axes: Shape, shape: Shape, largest: bool) -> Any:
-    """Ties share the gradient."""
-    return (paddle.amax if largest else paddle.amin)(x, axes, keepdim=len(shape) == x.ndim)
+    """Ties share the gradient. Paddle's own has no second derivative."""
+    values = x.detach()
+    peak = (paddle.amax if largest else paddle.amin)(values, axes, keepdim=True)
+
+    def shared(gradient: Any) -> Any:
+        ties = (values == peak).astype(values.dtype)
+        return ties * (gradient.reshape(peak.shape) / total(ties, axes, tuple(peak.shape), None))
+
+    return with_rule(x, peak.reshape(shape), shared)
 
 
 def extreme_index(runs: Any, largest: bool, finds_nan: bool) -> Any:
@@ -100,6 +108,8 @@ def take(runs: Any, index: Any) -> Any:
 
 
 def running_total(runs: Any) -> Any:
+    if is_recorded(runs):  # Paddle's own has no second derivative
+        return with_rule(runs, running_total(runs.detach()), lambda g: running_total(g.flip(1)).flip(1))
     if runs.dtype == paddle.float32 and runs.shape[1] > 32:  # as PyTorch does: else the total drifts
         return runs.astype("float64").cumsum(1).astype("float32")
     return runs.cumsum(1)

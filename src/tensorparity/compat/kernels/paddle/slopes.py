@@ -18,7 +18,7 @@ class _WithRule(paddle.autograd.PyLayer):  # type: ignore[misc]
     @staticmethod
     def forward(ctx: Any, held: dict[str, Any], x: Any) -> Any:
         ctx.rule = held.pop("rule")
-        return base.leaf(held.pop("result"))
+        return base.layer_output(held.pop("result"))
 
     @staticmethod
     def backward(ctx: Any, gradient: Any) -> Any:
@@ -43,15 +43,14 @@ def with_slope(x: Any, function: Function, slope: Function) -> Any:
 
 
 def of_result(x: Any, result: Any, rule: Callable[[Any, Any], Any]) -> Any:
-    """The rule takes the gradient and the result. `x` may be a temporary whose memory now holds the result."""
+    """The rule takes the gradient and the result. `x` may be a temporary whose memory holds the result."""
     if not is_recorded(x):
         return result
 
     def apply(gradient: Any) -> Any:
         return rule(gradient, of_result(x, result, rule))
 
-    # Given the very tensor that it took, a layer would count as working in place.
-    return with_rule(x, result.unsqueeze(0).squeeze(0), apply)
+    return with_rule(x, result, apply)
 
 
 def lowest(x: Any, elsewhere: float) -> float:
