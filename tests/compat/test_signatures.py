@@ -17,7 +17,8 @@ OTHER_SIGNATURES = {
     "alpha by position is taken before the signature is": "subtract Tensor.subtract Tensor.subtract_ rsub",
     "a number given by keyword has another name, which is refused": "result_type isin",
     "private to PyTorch, or after its private parameters": (
-        "random.fork_rng nn.modules.padding._ConstantPadNd _utils._rebuild_tensor_v2 _utils._rebuild_parameter"
+        "random.fork_rng nn.modules.padding._ConstantPadNd "
+        "_utils._rebuild_tensor_v2 _utils._rebuild_parameter"
     ),
     "it takes anything and does nothing": "autograd.profiler.record_function profiler.record_function",
 }

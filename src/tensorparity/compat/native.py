@@ -16,7 +16,7 @@ from tensorparity.compat.core.crossing import adopted
 from tensorparity.compat.core.errors import not_supported
 from tensorparity.compat.core.framework import kernels
 from tensorparity.compat.core.registry import NAMES
-from tensorparity.compat.core.tensor import Tensor, base, native
+from tensorparity.compat.core.tensor import Tensor, base, native, recording
 
 front = kernels("front")
 _PARTS = ("nn", "nn.functional", "nn.init", "nn.utils", "linalg", "fft", "special", "Tensor")
@@ -100,9 +100,11 @@ def offered(name: str) -> Any:
         _OF_THE_GRAPH
     ):
         raise not_supported(f"{name} on native tensors", "it needs compat.enable()")
-    function = value.fget if isinstance(value, property) else value
+    function: Any = value.fget if isinstance(value, property) else value
     if not inspect.isfunction(function):
-        return on_native(function) if name in _VALUE_CLASSES[:2] else value
+        return on_native(value) if name in _VALUE_CLASSES[:2] else value
+    if name.startswith("torch.nn.init."):
+        return recording(False)(on_native(function))
     last = name.rpartition(".")[2]
     return on_native(
         function, bool(_WRITING.fullmatch(last)) or "inplace" in inspect.signature(function).parameters

@@ -21,7 +21,7 @@ File = str | os.PathLike[str]
 
 
 def load(data: bytes) -> dict[str, Tensor]:
-    tensors, entries = {}, sorted(safetensors.deserialize(data), reverse=True)
+    tensors, entries = {}, sorted(safetensors.deserialize(data), reverse=True)  # type: ignore[no-untyped-call]
     del data
     while entries:
         name, entry = entries.pop()

@@ -121,7 +121,8 @@ def check_layers_pass_their_options_on():
     labels = torch.tensor([0, 3])
     on_images = """LeakyReLU(0.3); Softplus(2, 1); Hardtanh(-0.2, 0.4); Softmax(1); RReLU(0.1, 0.3).eval()
         MaxPool2d(3, 2, 1); AvgPool2d(3, 2, 1, count_include_pad=False); AdaptiveAvgPool2d(1)
-        Dropout2d().eval(); ZeroPad2d((1, 0, 2, 0)); ReflectionPad2d(1); Upsample(scale_factor=2); PixelShuffle(2)"""
+        Dropout2d().eval()
+        ZeroPad2d((1, 0, 2, 0)); ReflectionPad2d(1); Upsample(scale_factor=2); PixelShuffle(2)"""
     return (
         [made(text.strip())(x) for text in on_images.replace("\n", ";").split(";")],
         [loss(x, y) for loss in (nn.MSELoss(False), nn.SmoothL1Loss(beta=0.3), nn.CosineSimilarity(2))],

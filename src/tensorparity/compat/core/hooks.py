@@ -43,7 +43,9 @@ class Hooks:
         self.is_bypassed = [False]
         table, shape, dtype = self.table, tensor._shape, tensor._dtype
         # No closure holds `self`: the framework holds them, where Python cannot find a cycle.
-        self.run = lambda value: native(run_hooks(table, wrap(base.detached(value), shape, dtype)))
+        self.run: Callable[[Any], Any] = lambda value: native(
+            run_hooks(table, wrap(base.detached(value), shape, dtype))
+        )
 
     def intercepted(self) -> Any:
         run, table, is_bypassed = self.run, self.table, self.is_bypassed

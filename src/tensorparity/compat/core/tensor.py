@@ -71,7 +71,7 @@ class Tensor:
 
         __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __rtruediv__ = __add__
         __floordiv__ = __mod__ = __pow__ = __rpow__ = __matmul__ = __neg__ = __invert__ = __add__
-        __and__ = __or__ = __xor__ = __lt__ = __le__ = __gt__ = __ge__ = __getitem__ = __add__
+        __and__ = __or__ = __xor__ = __lt__ = __le__ = __gt__ = __ge__ = __rshift__ = __getitem__ = __add__
         __setitem__: Callable[..., None]
         __len__: Callable[..., int]
         __iter__: Callable[..., Iterator[Tensor]]

@@ -16,7 +16,7 @@ from tensorparity.compat.core.views import expanded, reshaped
 def per_axis(value: Any, rank: int, name: str) -> Shape:
     if type(value) is int:
         return (value,) * rank
-    is_many = isinstance(value, Iterable) and getattr(value, "ndim", 1)
+    is_many = isinstance(value, Iterable) and getattr(value, "ndim", None) != 0
     values = tuple(map(operator.index, value if is_many else [value]))
     if len(values) not in (1, rank):
         raise RuntimeError(f"{name} must be one integer or {rank} of them, not {value}")

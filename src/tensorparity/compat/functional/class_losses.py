@@ -42,7 +42,7 @@ def _class_weights(weight: Tensor | None, input: Tensor, rows: Tensor) -> Tensor
     require_one_dtype("a loss with class weights", widened(input), widened(weight))
     if weight._shape != rows._shape[1:]:
         raise RuntimeError(f"there are {rows._shape[1]} classes, but weights of shape {list(weight._shape)}")
-    return widened(constant(weight))  # type: ignore[no-any-return]
+    return widened(constant(weight))
 
 
 def _labels(target: Tensor, shape: Shape, classes: int, ignore_index: int | None) -> Tensor:

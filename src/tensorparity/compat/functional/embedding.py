@@ -122,7 +122,7 @@ def embedding_bag(
     sums = filled((count + 1, weight._shape[1]), 0, rows._dtype).index_add(0, bags, rows)
     if mode == "mean":
         sums = sums / _uses(bags, sums).clamp_min(1).unsqueeze(1)
-    return sums[:count]  # type: ignore[no-any-return]
+    return sums[:count]
 
 
 @api("nn.functional.one_hot")

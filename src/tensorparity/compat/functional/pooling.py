@@ -212,6 +212,7 @@ def _define_pools(rank: int) -> None:
         return _unpool(input, indices, _steps(rank, kernel_size, stride, padding), output_size)
 
     define_for_rank(adaptive_avg_pool, rank, in_torch=rank == 1)
+    function: Any
     for function in (
         *(max_pool, max_pool_with_indices, adaptive_max_pool, adaptive_max_pool_with_indices),
         *(lp_pool, max_unpool, *[avg_pool] * (rank > 1)),

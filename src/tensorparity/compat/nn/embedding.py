@@ -84,8 +84,8 @@ class Embedding(_Table):
         scale_grad_by_freq: bool = False,
         sparse: bool = False,
     ) -> Self:
-        options = padding_idx, max_norm, norm_type, scale_grad_by_freq, sparse
-        return cls(*_table_size(embeddings), *options, _weight=embeddings, _freeze=freeze)
+        options: Any = padding_idx, max_norm, norm_type, scale_grad_by_freq, sparse, embeddings, freeze
+        return cls(*_table_size(embeddings), *options)
 
 
 @layer("sparse")
@@ -130,8 +130,8 @@ class EmbeddingBag(_Table):
         include_last_offset: bool = False,
         padding_idx: int | None = None,
     ) -> Self:
-        options = max_norm, norm_type, scale_grad_by_freq, mode, sparse
-        bag = cls(*_table_size(embeddings), *options, embeddings, include_last_offset, padding_idx)
+        options: Any = max_norm, norm_type, scale_grad_by_freq, mode, sparse, embeddings
+        bag = cls(*_table_size(embeddings), *(*options, include_last_offset, padding_idx))
         return bag.requires_grad_(not freeze)
 
     def extra_repr(self) -> str:

@@ -65,7 +65,7 @@ class Members:
             self._modules[name] = value
         elif isinstance(value, Buffer):
             _make_way(self, name, "_buffers")
-            Members.register_buffer(self, name, value, vars(value)["persistent"])
+            Members.register_buffer(self, name, value, vars(value)["persistent"])  # type: ignore[arg-type]
         elif name in own.get("_buffers", ()):
             _require(value, Tensor, "buffer", name)
             self._buffers[name] = value

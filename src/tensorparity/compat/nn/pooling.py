@@ -35,7 +35,7 @@ class _Windowed(Module):
     def __init__(self, kernel_size: Any, stride: Any = None, padding: Any = 0) -> None:
         super().__init__()
         sizes = kernel_size, kernel_size if stride is None else stride, padding
-        kept = map(repeater(self._holds_tuples), sizes) if self._holds_tuples else sizes
+        kept: Any = map(repeater(self._holds_tuples), sizes) if self._holds_tuples else sizes
         self.kernel_size, self.stride, self.padding = kept
 
     def extra_repr(self) -> str:

@@ -76,7 +76,8 @@ class Stateful(Calling):
     def state_dict(
         self, *args: Any, destination: Any = None, prefix: str = "", keep_vars: bool = False
     ) -> Any:
-        destination, prefix, keep_vars = (*args, *(destination, prefix, keep_vars)[len(args) :])
+        named: list[Any] = [destination, prefix, keep_vars]
+        destination, prefix, keep_vars = [*args, *named[len(args) :]]
         if destination is None:
             destination = OrderedDict()
             destination._metadata = OrderedDict()

@@ -37,7 +37,7 @@ def to(
     memory_format: Any = None,
     other: Tensor | None = None,
 ) -> Tensor:
-    rest = list(args) if other is None else [other, *args]
+    rest: list[Any] = list(args) if other is None else [other, *args]
     if rest and isinstance(rest[0], Tensor):
         device, dtype = device_of(rest[0]), rest.pop(0)._dtype
     else:
@@ -47,7 +47,7 @@ def to(
             dtype = rest.pop(0)
     if len(rest) > 2:
         raise TypeError("to() takes a device, a dtype or both, or a tensor, and then non_blocking and copy")
-    non_blocking, copy = *rest, *(non_blocking, copy)[len(rest) :]
+    non_blocking, copy = [*rest, *[non_blocking, copy][len(rest) :]][:2]
     accept_hints(non_blocking=non_blocking)
     return _converted(self, device, dtype_or(dtype, self._dtype), memory_format, copy)
 

@@ -31,7 +31,7 @@ class Term(NamedTuple):
 def einsum(*args: Any) -> Tensor:
     equation, operands = _from_sublists(args) if args and isinstance(args[0], Tensor) else (args[0], args[1:])
     if len(operands) == 1 and isinstance(operands[0], list | tuple):
-        operands = operands[0]
+        operands = tuple(operands[0])
     inputs, output = _parsed(equation, tuple([len(x._shape) for x in operands]))
     dtype = functools.reduce(dtypes.promote_types, [x._dtype for x in operands])
     terms = [_without_repeats(Term(x, labels)) for x, labels in zip(operands, inputs, strict=True)]

@@ -23,7 +23,7 @@ _MASKS = (dtypes.bool_, dtypes.uint8)
 
 def _is_tuple_in_disguise(index: Any) -> bool:
     """A short list of slices, lists or tensors counts as a tuple, as it did in old NumPy."""
-    nested = Tensor | Sequence | slice | np.ndarray
+    nested = Tensor, Sequence, slice, np.ndarray
     return (
         isinstance(index, list)
         and len(index) < 32

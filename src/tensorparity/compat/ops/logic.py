@@ -142,4 +142,4 @@ def masked_fill(input: Tensor, mask: Tensor, value: Operand) -> Tensor:
     if dtype not in (dtypes.float32, dtypes.float64):
         return _selected(mask, value, input, dtype)
     shape = broadcast_shapes(input._shape, mask._shape)
-    return call(kernel.masked_fill, input, mask, float(value), shape, shape=shape)
+    return call(kernel.masked_fill, input, mask, float(value.real), shape, shape=shape)

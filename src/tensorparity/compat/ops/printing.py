@@ -17,7 +17,7 @@ _PROFILES: dict[str, dict[str, Any]] = {
     "short": dict(precision=2, threshold=1000, edgeitems=2, linewidth=80),
     "full": dict(precision=4, threshold=float("inf"), edgeitems=3, linewidth=80),
 }
-_options = dict(_PROFILES["default"], sci_mode=None)
+_options: dict[str, Any] = dict(_PROFILES["default"], sci_mode=None)
 _OPENING = "tensor("
 
 

@@ -20,7 +20,7 @@ class Stepping(Optimizer):
     def __init__(self, params: Params, **defaults: Any) -> None:
         refuse(f"optim.{type(self).__name__}", differentiable=defaults["differentiable"])
         for name in _NEVER_NEGATIVE:
-            if not number(defaults.get(name, 0)) >= 0:
+            if not number(defaults.get(name, 0)).real >= 0:
                 raise ValueError(f"{name} cannot be {defaults[name]}")
         if not all(0 <= beta < 1 for beta in defaults.get("betas", ())):
             raise ValueError(f"betas must lie in [0, 1), unlike {defaults['betas']}")

@@ -78,7 +78,8 @@ def add_safe_globals(safe_globals: Iterable[Any]) -> None:
 
 class Unpickler(pickle.Unpickler):
     def __init__(self, file: IO[bytes], storage: Callable[[Any], Any], **options: Any) -> None:
-        super().__init__(file, **{"encoding": "utf-8"} | options)
+        options.setdefault("encoding", "utf-8")
+        super().__init__(file, **options)
         self.storage = storage
 
     def persistent_load(self, pid: Any) -> Any:

@@ -185,7 +185,8 @@ class _Custom(jt.Function):  # type: ignore[misc]
         self.outputs, self.rule = outputs, rule
 
     def execute(self, *inputs: Any) -> list[Any]:
-        return [output.detach() for output in vars(self).pop("outputs")]
+        outputs, self.outputs = self.outputs, []
+        return [output.detach() for output in outputs]
 
     def grad(self, *incoming: Any) -> list[Any]:
         return self.rule(list(incoming))

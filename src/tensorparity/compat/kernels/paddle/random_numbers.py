@@ -22,7 +22,7 @@ def set_state(text: str) -> None:
     kind = type(paddle.get_rng_state()[0])
     states = []
     for fields in json.loads(text):
-        states.append(kind.__new__(kind))
+        states.append(kind.__new__(kind))  # type: ignore[call-overload]
         states[-1].__setstate__(tuple(fields))
     paddle.set_rng_state(states)
 
