@@ -131,7 +131,8 @@ class EmbeddingBag(_Table):
         padding_idx: int | None = None,
     ) -> Self:
         options: Any = max_norm, norm_type, scale_grad_by_freq, mode, sparse, embeddings
-        bag = cls(*_table_size(embeddings), *(*options, include_last_offset, padding_idx))
+        options += include_last_offset, padding_idx
+        bag = cls(*_table_size(embeddings), *options)
         return bag.requires_grad_(not freeze)
 
     def extra_repr(self) -> str:

@@ -21,6 +21,7 @@ from tensorparity.compat.ops.promoting import (
     differentiated,
     export_in_place,
     flat,
+    in_double,
     operand,
     promoted,
     real_only,
@@ -198,6 +199,8 @@ def square(input: Tensor) -> Tensor:
 @api("addcmul", method=True, inplace=True, out=True, factors="value")
 def addcmul(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 1) -> Tensor:
     factor = _factor(value, input, tensor1, tensor2)
+    if factor != 1 and result_type(input, tensor1, tensor2).is_floating_point:
+        return in_double(lambda x, y, z: x + y * factor * z, input, tensor1, tensor2)
     return promoted(
         lambda x, y, z: x + (y if factor == 1 else y * factor) * z, input, tensor1, tensor2, floats=False
     )
@@ -207,8 +210,9 @@ def addcmul(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 
 def addcdiv(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 1) -> Tensor:
     if result_type(tensor1, tensor2).kind < dtypes.FLOATING:
         raise RuntimeError("addcdiv does not divide integers: cast tensor1 or tensor2 to a floating dtype")
-    factor = number(value)
-    return promoted(lambda x, y, z: x + (y if factor == 1 else y * factor) / z, input, tensor1, tensor2)
+    if (factor := number(value)) != 1:
+        return in_double(lambda x, y, z: x + y * factor / z, input, tensor1, tensor2)
+    return promoted(lambda x, y, z: x + y / z, input, tensor1, tensor2)
 
 
 @api("lerp", method=True, inplace=True, out=True)

@@ -56,7 +56,7 @@ def _found(input: Tensor, dim: int | None, keepdim: bool, largest: bool, with_va
     if 0 in runs._shape:
         index = filled((runs._shape[0], 1, runs._shape[2]), 0, dtypes.int64)
     else:
-        index = call(kernel.extreme_index, working(runs), largest, with_values)
+        index = call(kernel.extreme_index, working(runs), largest)
     shape = reduced_shape(input, over, keepdim)
     return [reshaped(part, shape) for part in ([take(runs, index), index] if with_values else [index])]
 

@@ -64,8 +64,8 @@ def extreme(x: Any, axes: Shape, shape: Shape, largest: bool) -> Any:
     return custom([x], [result], shared)[0] if is_tracked(x) and is_recording() else result
 
 
-def extreme_index(runs: Any, largest: bool, finds_nan: bool) -> Any:
-    """Of the first extreme, or of the first NaN. Finding that is free here."""
+def extreme_index(runs: Any, largest: bool) -> Any:
+    """Of the first extreme, or of the first NaN."""
     return _first_extreme(runs, largest, "found", "int64")
 
 

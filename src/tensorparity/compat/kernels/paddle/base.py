@@ -156,11 +156,6 @@ def leaf(x: Any) -> Any:
     return fresh
 
 
-def layer_output(x: Any) -> Any:
-    """A `PyLayer` that gave back one of its inputs, even detached, would count as working in place."""
-    return leaf(x.detach().unsqueeze(0).squeeze(0))
-
-
 def flush(values: list[Any]) -> None:
     """Paddle computes at once."""
 
@@ -172,7 +167,9 @@ def gradients(
     if not kept:
         return [None] * len(targets)
     weights = [paddle.ones_like(outputs[at]) if weights[at] is None else weights[at].clone() for at in kept]
-    outputs = [outputs[at] for at in kept]
+    with paddle.set_grad_enabled(True):  # a result that is also a target would get no gradient
+        wanted = set(map(id, targets))
+        outputs = [outputs[at].clone() if id(outputs[at]) in wanted else outputs[at] for at in kept]
     _creating_graph.append(create)
     _keeping_graph.append(retain or create)
     try:
@@ -191,40 +188,70 @@ def gradients(
         _keeping_graph.pop()
 
 
+def inner_gradients(output: Any, weight: Any, leaves: list[Any]) -> list[Any]:
+    """Of a graph that a rule holds. `paddle.grad` cannot run inside itself."""
+    paddle.autograd.backward([output], [weight.detach()], _keeping_graph[-1])
+    return list(map(_taken_gradient, leaves))
+
+
 def _taken_gradient(x: Any) -> Any:
     if (gradient := x.grad) is None:
         return None
-    gradient = (
-        gradient.view(gradient.shape) if gradient.size > 1 else gradient.clone()
-    )  # to outlive the clearing
+    # A tensor of its own outlives the clearing.
+    gradient = gradient.view(gradient.shape) if gradient.size > 1 else gradient.clone()
     x.clear_gradient(False)
     return gradient
 
 
-def rule_of(ctx: Any) -> Any:
-    """Paddle would keep a layer's rule, and the tensors in it, for as long as the loss lives."""
-    return ctx.rule if _keeping_graph[-1] else vars(ctx).pop("rule")
-
-
-class _Custom(paddle.autograd.PyLayer):  # type: ignore[misc]
+class _Layer(paddle.autograd.PyLayer):  # type: ignore[misc]
     @staticmethod
-    def forward(ctx: Any, held: dict[str, Any], *inputs: Any) -> Any:
-        ctx.rule, ctx.tracked = held["rule"], [not x.stop_gradient for x in inputs]
-        return tuple(layer_output(output) for output in held.pop("outputs"))
+    def forward(ctx: Any, held: dict[str, Any], x: Any) -> Any:
+        ctx.rule = held.pop("rule")
+        # One that gave back its input, even detached, would count as working in place.
+        return tuple(leaf(output.detach().unsqueeze(0).squeeze(0)) for output in held.pop("outputs"))
 
     @staticmethod
     def backward(ctx: Any, *incoming: Any) -> Any:
-        found = rule_of(ctx)(list(incoming))
-        # Paddle adds later gradients into these, in place.
-        return tuple(
-            value.clone() if tracked else None for value, tracked in zip(found, ctx.tracked, strict=True)
-        )
+        # Paddle would keep the rule, and the tensors in it, for as long as the loss lives.
+        rule = ctx.rule if _keeping_graph[-1] else vars(ctx).pop("rule")
+        return rule(list(incoming))
+
+
+def _layer(x: Any, outputs: list[Any], rule: Callable[[list[Any]], Any]) -> list[Any]:
+    result = _Layer.apply({"rule": rule, "outputs": outputs}, x)
+    return [result] if is_native(result) else list(result)
+
+
+def attached(inputs: list[Any], outputs: list[Any], rule: Callable[[list[Any]], list[Any]]) -> list[Any]:
+    """As `custom`, for a rule that gives new tensors.
+
+    `paddle.grad` for only some inputs of a layer raises. So each has a layer of its own, and waits there.
+    """
+    tracked = [at for at, x in enumerate(inputs) if not x.stop_gradient]
+    if not (tracked and is_recording()):
+        return [output.detach() for output in outputs]
+    if len(tracked) == 1:
+        return _layer(inputs[tracked[0]], outputs, lambda incoming: rule(incoming)[tracked[0]])
+    waiting: dict[int, Any] = {}
+
+    def token(at: int) -> Any:
+        return _layer(inputs[at], [paddle.zeros([])], lambda _: waiting.pop(at))[0]
+
+    def share(incoming: list[Any]) -> Any:
+        found = rule(incoming)
+        waiting.update({at: found[at] for at in tracked})
+        return paddle.zeros([])
+
+    return _layer(functools.reduce(paddle.add, map(token, tracked)), outputs, share)
 
 
 def custom(inputs: list[Any], outputs: list[Any], rule: Callable[[list[Any]], list[Any]]) -> list[Any]:
     """`outputs` as functions of `inputs`. `rule` turns their gradients into one for each input."""
-    result = _Custom.apply({"rule": rule, "outputs": outputs}, *inputs)
-    return [result] if is_native(result) else list(result)
+
+    def copied(incoming: list[Any]) -> list[Any]:  # Paddle adds later gradients into these, in place
+        return [value if value is None else value.clone() for value in rule(incoming)]
+
+    return attached(inputs, outputs, copied)
 
 
 def with_hook(x: Any, hook: Callable[[Any], Any]) -> Any:

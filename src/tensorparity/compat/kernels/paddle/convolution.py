@@ -7,6 +7,7 @@ from typing import Any
 import paddle
 import paddle.nn.functional as F
 
+from tensorparity.compat.kernels.paddle.base import custom
 from tensorparity.compat.kernels.paddle.detour import Detour
 from tensorparity.compat.kernels.windows import Windows
 
@@ -34,13 +35,23 @@ def _conv_transpose(x: Any, weight: Any, bias: Any, windows: Windows, groups: in
 def conv(x: Any, weight: Any, bias: Any, windows: Windows, groups: int) -> Any:
     if groups == 1 or weight.shape[1] > 1:  # only the depthwise kernel lacks a second derivative
         return _conv(x, weight, bias, windows, groups)
-    detour = Detour(lambda incoming: [_conv_transpose(incoming, weight, None, windows, groups)])
-    return detour.leave(_conv(detour.enter(x)[0], weight, bias, windows, groups))
+    return _twice_differentiable(_conv, _conv_transpose, x, weight, bias, windows, groups)
 
 
 def conv_transpose(x: Any, weight: Any, bias: Any, windows: Windows, groups: int) -> Any:
-    detour = Detour(lambda incoming: [_conv(incoming, weight, None, windows, groups)])
-    return detour.leave(_conv_transpose(detour.enter(x)[0], weight, bias, windows, groups))
+    return _twice_differentiable(_conv_transpose, _conv, x, weight, bias, windows, groups)
+
+
+def _twice_differentiable(kernel: Any, adjoint: Any, x: Any, weight: Any, bias: Any, *options: Any) -> Any:
+    def rule(incoming: Any, native: list[Any]) -> list[Any]:
+        def of_weight(later: list[Any]) -> list[Any]:
+            return [adjoint(incoming, later[0], None, *options), kernel(x, later[0], None, *options)]
+
+        return [adjoint(incoming, weight, None, *options), *custom([x, incoming], native[1:], of_weight)]
+
+    detour = Detour(rule, builds_on_native=True)
+    output = detour.leave(kernel(*detour.enter(x, weight), None, *options))
+    return output if bias is None else output + bias.reshape([-1] + [1] * (x.ndim - 2))
 
 
 def _steps(windows: Windows) -> list[list[int]]:

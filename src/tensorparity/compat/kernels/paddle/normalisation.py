@@ -29,10 +29,10 @@ def _inverse_root(variance: Any, eps: float) -> Any:
     return (variance + paddle.full([], eps, variance.dtype)).rsqrt()
 
 
-def _row_gradient(rows: Any, incoming: Any, eps: float) -> tuple[Any, Any]:
-    """The gradient of standardising the last axis, and the standardised rows."""
-    unit, _, variance = _standardised(rows, [-1], eps)
-    along = incoming.mean(-1, keepdim=True) + unit * (incoming * unit).mean(-1, keepdim=True)
+def _gradient(x: Any, axes: list[int], incoming: Any, eps: float) -> tuple[Any, Any]:
+    """The gradient of standardising over `axes`, and the standardised values."""
+    unit, _, variance = _standardised(x, axes, eps)
+    along = incoming.mean(axes, keepdim=True) + unit * (incoming * unit).mean(axes, keepdim=True)
     return (incoming - along) * _inverse_root(variance, eps), unit
 
 
@@ -47,11 +47,19 @@ def blend(first: Any, first_share: float, second: Any, second_share: float) -> A
 def batch_norm(x: Any, weight: Any, bias: Any, eps: float) -> tuple[Any, Any, Any]:
     """The result, the batch's mean and its biased variance."""
     weight, bias = _or_neutral(weight, bias, x.shape[1], x.dtype)
+    axes = [0, *range(2, x.ndim)]
     if x.dtype == paddle.float64 or x.ndim > 5:
-        unit, mean, variance = _standardised(x, [0, *range(2, x.ndim)], eps)
+        unit, mean, variance = _standardised(x, axes, eps)
         return unit * _by_channel(weight, x) + _by_channel(bias, x), mean.flatten(), variance.flatten()
+
+    def rule(incoming: Any) -> list[Any]:
+        gradient, unit = _gradient(x, axes, incoming * _by_channel(weight, x), eps)
+        return [gradient, (incoming * unit).sum(axes), incoming.sum(axes)]
+
     mean, variance = paddle.zeros([x.shape[1]], x.dtype), paddle.zeros([x.shape[1]], x.dtype)
-    return F.batch_norm(x, mean, variance, weight, bias, True, 0.0, eps), mean, variance
+    detour = Detour(rule)
+    images, scale, shift = detour.enter(x, weight, bias)
+    return detour.leave(F.batch_norm(images, mean, variance, scale, shift, True, 0.0, eps)), mean, variance
 
 
 def frozen_batch_norm(x: Any, mean: Any, variance: Any, weight: Any, bias: Any, eps: float) -> Any:
@@ -59,10 +67,15 @@ def frozen_batch_norm(x: Any, mean: Any, variance: Any, weight: Any, bias: Any, 
     if x.dtype == paddle.float64 or x.ndim > 5:
         scale = weight * _inverse_root(variance, eps)
         return (x - _by_channel(mean, x)) * _by_channel(scale, x) + _by_channel(bias, x)
-    # Without training=True the kernel has no second derivative.
-    return F.batch_norm(
-        x, mean.clone(), variance.clone(), weight, bias, True, 1.0, eps, use_global_stats=True
-    )
+
+    def rule(incoming: Any) -> list[Any]:
+        axes, scaled = [0, *range(2, x.ndim)], incoming * _by_channel(_inverse_root(variance, eps), x)
+        centred = x - _by_channel(mean, x)
+        return [scaled * _by_channel(weight, x), (scaled * centred).sum(axes), incoming.sum(axes)]
+
+    detour = Detour(rule)
+    images, scale, shift = detour.enter(x, weight, bias)
+    return detour.leave(F.batch_norm(images, mean.clone(), variance.clone(), scale, shift, False, 1.0, eps))
 
 
 def instance_norm(x: Any, weight: Any, bias: Any, eps: float) -> tuple[Any, Any, Any]:
@@ -82,7 +95,7 @@ def layer_norm(x: Any, weight: Any, bias: Any, eps: float) -> Any:
         return _standardised(x, [-1], eps)[0] * weight + bias
 
     def rule(incoming: Any) -> list[Any]:
-        gradient, unit = _row_gradient(x, incoming * weight, eps)
+        gradient, unit = _gradient(x, [-1], incoming * weight, eps)
         return [gradient, *[part.reshape([-1, size]).sum(0) for part in (incoming * unit, incoming)]]
 
     detour = Detour(rule)
@@ -99,7 +112,7 @@ def group_norm(x: Any, groups: int, weight: Any, bias: Any, eps: float) -> Any:
 
     def rule(incoming: Any) -> list[Any]:
         scaled = incoming * _by_channel(weight, x)
-        gradient, unit = _row_gradient(x.reshape(grouped), scaled.reshape(grouped), eps)
+        gradient, unit = _gradient(x.reshape(grouped), [-1], scaled.reshape(grouped), eps)
         parts = incoming * unit.reshape(x.shape), incoming
         return [gradient.reshape(x.shape), *[part.reshape(planes).sum([0, 2]) for part in parts]]
 

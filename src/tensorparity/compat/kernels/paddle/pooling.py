@@ -18,7 +18,7 @@ from tensorparity.compat.kernels.windows import Shape, Windows, spans_inside
 def _ranks(x: Any) -> Any:
     """In the order of `x`, with NaN on top. The native pools pass over NaN and over the lowest number."""
     largest = np.finfo(dtype_of(x)).max
-    return x.clip(float(-np.nextafter(largest, largest / 2)), float(largest)).masked_fill(x.isnan(), math.inf)
+    return x.clip(float(-np.nextafter(largest, -largest)), float(largest)).masked_fill(x.isnan(), math.inf)
 
 
 def _rows(x: Any) -> Any:

@@ -10,7 +10,8 @@ from typing import Any
 import paddle
 
 from tensorparity.compat.kernels.paddle.base import Shape
-from tensorparity.compat.kernels.paddle.slopes import is_recorded, with_rule
+from tensorparity.compat.kernels.paddle.comparison import eq
+from tensorparity.compat.kernels.paddle.slopes import is_recorded, lowest, with_rule
 
 _BLOCK = 128  # on the CPU Paddle adds in sequence, or in 8 of them for a whole tensor
 
@@ -87,17 +88,17 @@ def extreme(x: Any, axes: Shape, shape: Shape, largest: bool) -> Any:
     peak = (paddle.amax if largest else paddle.amin)(values, axes, keepdim=True)
 
     def shared(gradient: Any) -> Any:
-        ties = (values == peak).astype(values.dtype)
+        ties = eq(values, peak).astype(values.dtype)
         return ties * (gradient.reshape(peak.shape) / total(ties, axes, tuple(peak.shape), None))
 
     return with_rule(x, peak.reshape(shape), shared)
 
 
-def extreme_index(runs: Any, largest: bool, finds_nan: bool) -> Any:
+def extreme_index(runs: Any, largest: bool) -> Any:
     """Of the first extreme, or of the first NaN, which Paddle's own passes over."""
     runs = runs.detach()
     index = (paddle.argmax if largest else paddle.argmin)(runs, 1, keepdim=True)
-    if not (finds_nan and runs.is_floating_point()):
+    if not (runs.is_floating_point() and math.isnan(lowest(runs, elsewhere=math.nan))):
         return index
     first_nan = runs.isnan().astype("uint8").argmax(1, keepdim=True)
     return paddle.where(take(runs, first_nan).isnan(), first_nan, index)

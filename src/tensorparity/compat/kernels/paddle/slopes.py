@@ -12,25 +12,13 @@ from tensorparity.compat.kernels.paddle import base
 Function = Callable[[Any], Any]
 
 
-class _WithRule(paddle.autograd.PyLayer):  # type: ignore[misc]
-    """Unlike `base.custom` it does not copy the gradient, so the rule must give a new tensor."""
-
-    @staticmethod
-    def forward(ctx: Any, held: dict[str, Any], x: Any) -> Any:
-        ctx.rule = held.pop("rule")
-        return base.layer_output(held.pop("result"))
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Any) -> Any:
-        return base.rule_of(ctx)(gradient)
-
-
 def is_recorded(x: Any) -> bool:
     return not x.stop_gradient and paddle.is_grad_enabled()
 
 
 def with_rule(x: Any, result: Any, rule: Function) -> Any:
-    return _WithRule.apply({"result": result, "rule": rule}, x) if is_recorded(x) else result
+    """The rule must give a new tensor."""
+    return base.attached([x], [result], lambda found: [rule(*found)])[0] if is_recorded(x) else result
 
 
 def with_slope(x: Any, function: Function, slope: Function) -> Any:
