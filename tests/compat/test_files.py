@@ -72,6 +72,14 @@ for name in ("new.pt", "old.pt", "script.py"):
     with pytest.raises(RuntimeError, match="not a whole PyTorch checkpoint"):
         torch.load(io.BytesIO(pathlib.Path(name).read_bytes()[:-40]))
 
+import hashlib, shutil
+name = f"new-{hashlib.sha256(pathlib.Path('new.pt').read_bytes()).hexdigest()[:8]}.pt"
+published = pathlib.Path(shutil.copy("new.pt", name)).resolve().as_uri()
+same(torch.hub.load_state_dict_from_url(published, "kept", check_hash=True), checkpoint())
+with pytest.raises(RuntimeError, match="hash"):
+    torch.utils.model_zoo.load_url(published, "kept", check_hash=True, file_name="new-00000000.pt")
+assert os.listdir("kept") == [name]
+
 import resource
 before = sorted(os.listdir())
 with pytest.raises((pickle.PicklingError, AttributeError)):

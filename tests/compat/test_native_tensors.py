@@ -105,6 +105,11 @@ with pytest.raises(NotSupported, match=r"torch.nn.functional.no_such \\(used at 
     torch.nn.functional.no_such
 with pytest.raises(NotSupported, match=r"SGD\\(differentiable=...\\) \\(used at .*script.py:\\d+"):
     torch.optim.SGD([w], differentiable=True)
+from torch.distributed import all_reduce
+with pytest.raises(NotSupported, match=r"torch.distributed.all_reduce \\(used at .*script.py:\\d+"):
+    all_reduce(w)
+with pytest.raises(NotSupported, match="on a sparse tensor"):
+    torch.eye(2).to_sparse().exp()
 assert not hasattr(w, "no_such")
 """
 FLAT = """

@@ -20,6 +20,9 @@ OTHER_SIGNATURES = {
         "random.fork_rng nn.modules.padding._ConstantPadNd "
         "_utils._rebuild_tensor_v2 _utils._rebuild_parameter"
     ),
+    "it raises whenever it is called": (
+        "nn.parallel.scatter_gather.scatter_kwargs utils.tensorboard.SummaryWriter onnx.export"
+    ),
     "it takes anything and does nothing": "autograd.profiler.record_function profiler.record_function",
 }
 UNREAD = {

@@ -212,3 +212,23 @@ def check_parameter_list_and_dict():
     table = nn.ParameterDict(dict(z=values(1), a=values(2)))
     table["m"] = values(3)
     return items.state_dict(), items[1:][-1].requires_grad, table.state_dict(), list(table), table.pop("a")
+
+
+def check_what_model_files_import_and_do_not_call():
+    import torch.distributed as dist
+    from torch.nn.attention import SDPBackend, sdpa_kernel
+    from torch.nn.parallel._functions import Broadcast
+
+    class Scripted(torch.jit.ScriptModule):
+        @torch.jit.script_method
+        def forward(self, x):
+            return x + 1
+
+    class Twice(torch.autograd.Function):
+        @staticmethod
+        @torch.amp.custom_fwd(device_type="cuda", cast_inputs=torch.float32)
+        def forward(ctx, x):
+            return x * 2
+
+    with sdpa_kernel(SDPBackend.MATH):
+        return Scripted()(Twice.apply(values(2))), dist.ReduceOp.SUM.name, Broadcast.__name__

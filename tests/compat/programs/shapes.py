@@ -340,3 +340,13 @@ def check_errors():
         lambda: iter(x[0, 0]),
     ]
     return [error_of(attempt) for attempt in attempts]
+
+
+def check_rarities():
+    from torch._utils import _flatten_dense_tensors, _unflatten_dense_tensors
+
+    x = values(2, 3)
+    flat = _flatten_dense_tensors([x, x[0]])
+    counted = torch.range(1, 4), torch.range(0, 1, 0.4), torch.unravel_index(torch.tensor([1, 5]), (2, 3))
+    chosen = torch.combinations(x[0]), torch.combinations(x[0], 2, True)
+    return _unflatten_dense_tensors(flat, [x, x[0]]), counted, chosen, x.mH, x.apply_(abs), torch.typename(x)

@@ -15,6 +15,7 @@ from tensorparity.compat.core.registry import api
 from tensorparity.compat.core.tensor import Tensor, call
 from tensorparity.compat.core.views import expanded, reshaped
 from tensorparity.compat.ops.along_axes import working, zeros_from
+from tensorparity.compat.ops.sparse import SparseTensor
 
 kernel = kernels("products")
 DType = dtypes.dtype | None
@@ -26,6 +27,8 @@ def _misfit(left: Tensor, right: Tensor) -> RuntimeError:
 
 @api("matmul", "linalg.matmul", method=True, out=True)
 def matmul(input: Tensor, other: Tensor) -> Tensor:
+    if type(input) is SparseTensor:
+        return input.times(other)
     left, right, dtype = input._shape, other._shape, input._dtype
     if dtype is not other._dtype:
         raise RuntimeError(f"a matrix product needs one dtype, not {dtype} and {other._dtype}")

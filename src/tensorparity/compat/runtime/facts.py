@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import multiprocessing
 import re
 from collections.abc import Callable
 from operator import ge, gt, le, lt
@@ -30,6 +31,9 @@ export_value(
 export_value(None, "version.cuda", "version.hip", "newaxis")
 for _name in ("pi", "e", "inf", "nan"):
     export_value(getattr(math, _name), _name)
+export_value(int | float | bool, "types.Number")
+for _name in "Process Queue Pipe Pool Lock Event Value cpu_count get_context set_start_method".split():
+    export_value(getattr(multiprocessing, _name), f"multiprocessing.{_name}")
 
 
 @export("_assert")

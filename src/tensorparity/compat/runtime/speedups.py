@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import contextlib
+import enum
 from collections.abc import Callable
 from typing import Any, Final
 
 from tensorparity.compat.core.registry import export_value
+from tensorparity.compat.nn.module import Module
 
 
 def _nothing(*args: Any, **kwargs: Any) -> None:
@@ -35,6 +37,15 @@ _STAND_INS: list[tuple[Any, str]] = [
     (_unchanged, "compile compiler.compile compiler.disable compiler.allow_in_graph _dynamo.disable"),
     (_unchanged, "jit.script jit.trace jit.script_method jit.script_if_tracing jit.ignore jit.unused"),
     (_unchanged, "jit.export jit.interface fx.wrap"),
+    (_unchanged, "amp.custom_fwd amp.custom_bwd cuda.amp.custom_fwd cuda.amp.custom_bwd"),
+    (_nothing, "backends.cuda.enable_flash_sdp backends.cuda.enable_mem_efficient_sdp"),
+    (_nothing, "backends.cuda.enable_math_sdp cuda.synchronize"),
+    (_Idle, "nn.attention.sdpa_kernel"),
+    (
+        enum.Enum("SDPBackend", "MATH FLASH_ATTENTION EFFICIENT_ATTENTION CUDNN_ATTENTION"),
+        "nn.attention.SDPBackend",
+    ),
+    (type("ScriptModule", (Module,), {}), "jit.ScriptModule"),
     (_nothing, "set_num_threads set_num_interop_threads set_float32_matmul_precision"),
     (_nothing, "use_deterministic_algorithms cuda.empty_cache multiprocessing.set_sharing_strategy"),
     (_Idle, "autograd.set_detect_anomaly autograd.detect_anomaly backends.cudnn.flags"),

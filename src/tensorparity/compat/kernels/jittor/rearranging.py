@@ -35,7 +35,7 @@ def _numbers(*values: int) -> Any:
 def roll(x: Any, moves: dict[int, int]) -> Any:
     sources = [f"i{at}" for at in range(x.ndim)]
     for turn, at in enumerate(moves):
-        sources[at] = f"(i{at}<@e0({turn})?i{at}+xshape{at}:i{at})-@e0({turn})"
+        sources[at] = f"(i{at}<@e0({turn})?i{at}+xshape{at}:(i{at}))-@e0({turn})"  # Jittor misreads ":i0"
     return x.reindex(x.shape, sources, extras=[_numbers(*moves.values())])
 
 
@@ -43,6 +43,6 @@ def triangle(x: Any, rank: int, diagonal: int, lower: bool) -> Any:
     """An axis after the first `rank` holds complex pairs."""
     shape = tuple(x.shape)
     batch = x.reshape([math.prod(shape[: rank - 2]), *shape[rank - 2 :]])
-    outside = f"i2-i1{'>' if lower else '<'}@e0(0)"
+    outside = f"i2-i1{'>' if lower else '<'}(@e0(0))"  # Jittor misreads it without the brackets
     sources = [f"i{at}" for at in range(batch.ndim)]
     return batch.reindex(batch.shape, sources, 0, [outside], [_numbers(diagonal)]).reshape(x.shape)
