@@ -156,3 +156,13 @@ def check_a_checkpointed_function():
     x = leaf(3)
     checkpoint(lambda a, k: a * a * k, x, 3, use_reentrant=False).sum().backward()
     return x.grad
+
+
+def check_a_given_gradient_stays_its_own():
+    x, given = values(3).requires_grad_(), values(3)
+    y = x + 0
+    torch.autograd.backward([y, y * 2], [given, given])
+    (through,) = torch.autograd.grad([z := x + 0, z * 2], x, [given, given])
+    x.backward(given)
+    x.grad.mul_(2)
+    return x.grad, through, given

@@ -142,13 +142,29 @@ def sparse_floats(indices: Tensor, values: Tensor, size: Any = None) -> Tensor:
 
 
 @export("Tensor.to_sparse", "Tensor.to_sparse_coo")
-def to_sparse(self: Tensor) -> Tensor:
+def to_sparse(
+    self: Tensor,
+    sparse_dim: int | None = None,
+    *,
+    layout: Any = None,
+    blocksize: Any = None,
+    dense_dim: Any = None,
+) -> Tensor:
+    other = dict(
+        sparse_dim=sparse_dim not in (None, len(self._shape)), layout=layout not in (None, sparse_coo)
+    )
+    refuse("Tensor.to_sparse", **other, blocksize=blocksize, dense_dim=bool(dense_dim))
     if isinstance(self, SparseTensor):
         return self
     return _made(self.nonzero().t(), self[self != 0], self._shape, True)
 
 
-@export("spmm", "sparse.mm")
+@export("spmm")
+def older_spmm(input: Tensor, mat2: Tensor) -> Tensor:
+    return torch.mm(input, mat2)
+
+
+@export("sparse.mm")
 def spmm(sparse: Tensor, dense: Tensor, reduce: str = "sum") -> Tensor:
     refuse("sparse.mm", reduce=reduce != "sum")
     return torch.mm(sparse, dense)

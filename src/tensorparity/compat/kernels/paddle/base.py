@@ -166,7 +166,7 @@ def gradients(
     kept = [at for at, output in enumerate(outputs) if not output.stop_gradient]
     if not kept:
         return [None] * len(targets)
-    weights = [paddle.ones_like(outputs[at]) if weights[at] is None else weights[at].clone() for at in kept]
+    weights = [paddle.ones_like(outputs[at]) if weights[at] is None else weights[at] for at in kept]
     with paddle.set_grad_enabled(True):  # a result that is also a target would get no gradient
         wanted = set(map(id, targets))
         outputs = [outputs[at].clone() if id(outputs[at]) in wanted else outputs[at] for at in kept]
