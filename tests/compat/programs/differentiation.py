@@ -2,7 +2,7 @@ import copy
 import pickle
 
 import torch
-from support_programs import values
+from support_programs import gradients, values
 from torch.autograd import Function, Variable
 from torch.utils.checkpoint import checkpoint
 
@@ -166,3 +166,26 @@ def check_a_given_gradient_stays_its_own():
     x.backward(given)
     x.grad.mul_(2)
     return x.grad, through, given
+
+
+class Softmax(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx, x, fails):
+        ctx.fails = fails
+        ctx.save_for_backward(y := x.softmax(0))
+        return y
+
+    @staticmethod
+    def backward(ctx, gradient):
+        if ctx.fails:
+            raise KeyError("as it was raised")
+        return torch._softmax_backward_data(gradient, *ctx.saved_tensors, 0, torch.float32), None
+
+
+def check_a_hand_written_softmax():
+    x = values(3).requires_grad_()
+    return gradients(Softmax.apply(x, False), x)
+
+
+def check_a_backward_method_can_raise():
+    Softmax.apply(values(3).requires_grad_(), True).sum().backward()

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from tensorparity.compat.core.errors import not_supported, refuse
-from tensorparity.compat.core.graph import Leaf, Node, ancestors, leading_to
+from tensorparity.compat.core.graph import Leaf, Node, ancestors, leading_to, raising_as_it_was
 from tensorparity.compat.core.hooks import Hooks, Interception, run_hooks
 from tensorparity.compat.core.leaves import node_of
 from tensorparity.compat.core.operands import cast, filled
@@ -53,6 +53,7 @@ class Pass:
         self.retain_graph = create_graph if retain_graph is None else retain_graph
         self.leaves = [(n, t) for n in self.order if isinstance(n, Leaf) and (t := n.owner()) is not None]
 
+    @raising_as_it_was()
     def gradients(self, inputs: list[Tensor] | None) -> dict[int, tuple[Tensor, Tensor]]:
         """Each tensor that is reached, with its gradient, by its id. None stands for all leaves."""
         targets = self._targets(inputs)

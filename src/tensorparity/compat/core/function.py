@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tensorparity.compat.core import dtypes
-from tensorparity.compat.core.graph import Node
+from tensorparity.compat.core.graph import Node, guarded
 from tensorparity.compat.core.leaves import node_of
 from tensorparity.compat.core.operands import cast, filled
 from tensorparity.compat.core.registry import export
@@ -86,6 +86,7 @@ def _connect(cls: type[Function], ctx: FunctionCtx, sources: list[Tensor], outpu
         return
     wanted = [(source._shape, source._dtype) for source in sources]
 
+    @guarded
     def backward(natives: list[Any]) -> list[Any]:
         given = dict(zip(places, natives, strict=True))
         is_nested = base.is_creating_graph()

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import weakref
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 
@@ -25,6 +26,33 @@ class Leaf(Node):
     def __init__(self, owner: Any, native: Any) -> None:
         super().__init__(())
         self.owner, self.native = weakref.ref(owner), native
+
+
+raised: list[BaseException] = []
+
+
+def guarded(callback: Callable[..., Any]) -> Callable[..., Any]:
+    """For users' code that the framework calls: it would turn an error into one of its own."""
+
+    def run(*arguments: Any) -> Any:
+        try:
+            return callback(*arguments)
+        except BaseException as error:
+            raised[:] = [error]
+            raise
+
+    return run
+
+
+@contextlib.contextmanager
+def raising_as_it_was() -> Iterator[None]:
+    raised.clear()
+    try:
+        yield
+    except Exception:
+        if raised:
+            raise raised.pop() from None
+        raise
 
 
 def ancestors(roots: Iterable[Node]) -> list[Node]:

@@ -7,7 +7,7 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
-from tensorparity.compat.core.graph import Leaf, Node
+from tensorparity.compat.core.graph import Leaf, Node, guarded
 from tensorparity.compat.core.leaves import node_of
 from tensorparity.compat.core.registry import export
 from tensorparity.compat.core.tensor import Tensor, base, constant, native, recording, wrap
@@ -43,9 +43,7 @@ class Hooks:
         self.is_bypassed = [False]
         table, shape, dtype = self.table, tensor._shape, tensor._dtype
         # No closure holds `self`: the framework holds them, where Python cannot find a cycle.
-        self.run: Callable[[Any], Any] = lambda value: native(
-            run_hooks(table, wrap(base.detached(value), shape, dtype))
-        )
+        self.run = guarded(lambda value: native(run_hooks(table, wrap(base.detached(value), shape, dtype))))
 
     def intercepted(self) -> Any:
         run, table, is_bypassed = self.run, self.table, self.is_bypassed

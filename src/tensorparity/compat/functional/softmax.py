@@ -8,7 +8,7 @@ from tensorparity.compat.core import dtypes
 from tensorparity.compat.core.framework import kernels
 from tensorparity.compat.core.namespace import torch
 from tensorparity.compat.core.operands import axis, cast
-from tensorparity.compat.core.registry import api
+from tensorparity.compat.core.registry import api, export
 from tensorparity.compat.core.tensor import Tensor, constant
 from tensorparity.compat.core.views import reshaped
 from tensorparity.compat.ops.promoting import Kernel, floats_only, tensor_only, unary, wide
@@ -29,6 +29,12 @@ def _chosen(dim: int | None, input: Tensor, stacklevel: int) -> int:
         return dim
     warnings.warn("softmax without dim= is deprecated: name the dimension", stacklevel=stacklevel + 1)
     return 0 if len(tensor_only(input)._shape) in (0, 1, 3) else 1
+
+
+@export("_softmax_backward_data")
+def softmax_gradient(grad_output: Tensor, output: Tensor, dim: int, input_dtype: dtypes.dtype) -> Tensor:
+    """Private to PyTorch, but hand-written backward passes call it."""
+    return (output * (grad_output - (grad_output * output).sum(dim, keepdim=True))).to(input_dtype)
 
 
 @api("softmax", "special.softmax", method=True, out=True)
