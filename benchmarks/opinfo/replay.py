@@ -22,9 +22,9 @@ def difference(got, right, exact, kind):
         return "" if is_near or got == right else f"{got!r} for {right!r}"
     if repr(got) != repr(right):
         return f"{got!r} for {right!r}"
-    a, b, c = (np.abs(x.values) if kind == "sizes" else x.values for x in (got, right, exact))
     if kind == "layout":
         return ""
+    a, b, c = (np.abs(x.values) if kind == "sizes" else x.values for x in (got, right, exact))
     bound = 0
     if b.dtype.kind in "fc":
         noise = np.abs(b - c)[np.isfinite(b - c)].max(initial=0) if b.shape == c.shape else 0
@@ -33,15 +33,27 @@ def difference(got, right, exact, kind):
     return f"{a[wrong][0]} for {b[wrong][0]}, in {wrong.sum()} of {wrong.size}" if wrong.any() else ""
 
 
+def without_null_space(factors, name):
+    """Any basis of it is right."""
+    left, values, right = factors
+    rank = values.values.shape[-1]
+    kept = right.values[..., :rank] if name == "svd" else right.values[..., :rank, :]
+    return left._replace(values=left.values[..., :rank]), values, right._replace(values=kept)
+
+
 def outcome(name, arguments, keywords, kind, right, exact):
     try:
         got = run(name, arguments, keywords, kind != "sizes")
     except NotSupported as error:
         return "refused by name", str(error).partition(" (used at")[0].partition("support ")[2]
     except Exception as error:
+        if isinstance(error, AttributeError) and "type object 'Tensor'" in str(error):
+            return "refused by name", name
         return "raises", f"{arguments} {keywords} {type(error).__name__}: {str(error)[:200]}"
     if len(got) != len(right):
         return "WRONG", f"{arguments} {keywords} {len(got)} results and gradients for {len(right)}"
+    if name.endswith("svd") and len(right) == 3:
+        got, right, exact = map(without_null_space, (got, right, exact), [name] * 3)
     found = [(at, difference(*three, kind)) for at, three in enumerate(zip(got, right, exact, strict=True))]
     wrong = [f"{arguments} {keywords} [{at}] {text}" for at, text in found if text]
     return ("WRONG", wrong[0]) if wrong else ("right", "")

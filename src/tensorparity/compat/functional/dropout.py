@@ -70,4 +70,4 @@ def alpha_dropout(input: Tensor, p: float = 0.5, training: bool = False, inplace
 def feature_alpha_dropout(
     input: Tensor, p: float = 0.5, training: bool = False, inplace: bool = False
 ) -> Tensor:
-    return _drop(input, _channels(input), p, training, inplace, alpha=True)
+    return _drop(input, _channels(input) if training and p else (), p, training, inplace, alpha=True)

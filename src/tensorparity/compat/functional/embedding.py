@@ -93,6 +93,8 @@ def embedding_bag(
     include_last_offset: bool = False,
     padding_idx: int | None = None,
 ) -> Tensor:
+    if input._dtype.is_floating_point and weight._dtype is dtypes.int64:  # the order of older code
+        input, weight = weight, input
     refuse("embedding_bag", sparse=sparse, scale_grad_by_freq=scale_grad_by_freq)
     if mode not in ("sum", "mean", "max"):
         raise ValueError(f"mode must be 'sum', 'mean' or 'max', not {mode!r}")

@@ -10,7 +10,7 @@ from tensorparity.compat.core.namespace import torch
 from tensorparity.compat.core.operands import axes, axis, cast, number
 from tensorparity.compat.core.registry import api, export
 from tensorparity.compat.core.tensor import Tensor, call, constant
-from tensorparity.compat.core.views import reshaped
+from tensorparity.compat.core.views import joined_to_graph, reshaped
 from tensorparity.compat.ops.along_axes import (
     Dims,
     kernel,
@@ -46,7 +46,7 @@ def vector_norm(
     elif ord == 1:
         result = total(x.abs(), over, keepdim)
     elif ord == 0:
-        result = (x != 0).sum(over, keepdim)
+        result = joined_to_graph(cast((x != 0).sum(over, keepdim), x._dtype), x)
     elif (ord < 0 or ord == math.inf) and any(x._shape[at] == 0 for at in over):
         raise RuntimeError(f"a norm of order {ord} is not defined for no elements")
     elif math.isinf(ord):

@@ -116,6 +116,10 @@ def _added(input: Tensor, product: Tensor, beta: Any, alpha: Any) -> Tensor:
         raise RuntimeError(f"{list(input._shape)} does not broadcast to the product's {list(product._shape)}")
     if input._dtype is not product._dtype:
         raise RuntimeError(f"a matrix product needs one dtype, not {input._dtype} and {product._dtype}")
+    if input._dtype.kind < dtypes.FLOATING:
+        beta, alpha = (
+            bool(factor) if input._dtype is dtypes.bool_ else int(factor) for factor in (beta, alpha)
+        )
     if beta == 0:  # then NaN in the input does not spread
         input = zeros_from(input)
     elif beta != 1:

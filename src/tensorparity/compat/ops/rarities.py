@@ -63,3 +63,45 @@ def flatten_dense_tensors(tensors: Sequence[Tensor]) -> Tensor:
 def unflatten_dense_tensors(flat: Tensor, tensors: Sequence[Tensor]) -> tuple[Tensor, ...]:
     parts = flat.split([tensor.numel() for tensor in tensors])
     return tuple(part.view_as(tensor) for part, tensor in zip(parts, tensors, strict=True))
+
+
+def _define_copy(name: str) -> None:
+    def copy(input: Tensor, *args: Any, **kwargs: Any) -> Any:
+        found = getattr(input, name)(*args, **kwargs)
+        return found.clone() if isinstance(found, Tensor) else tuple(part.clone() for part in found)
+
+    export(f"{name}_copy")(copy)
+
+
+_VIEWS = "as_strided diagonal expand permute select split split_with_sizes squeeze t transpose unbind"
+for _name in (*_VIEWS.split(), "unfold", "unsqueeze", "view"):
+    _define_copy(_name)
+
+
+@api("linalg.diagonal", aliases=True)
+def diagonal(A: Tensor, offset: int = 0, dim1: int = -2, dim2: int = -1) -> Tensor:
+    return A.diagonal(offset, dim1, dim2)
+
+
+@api("vander")
+def vander(x: Tensor, N: int | None = None, increasing: bool = False) -> Tensor:
+    count = x._shape[-1] if N is None else N
+    factors = torch.stack([torch.ones_like(x), *[x] * (count - 1)], -1)[..., :count]
+    return factors.cumprod(-1) if increasing else factors.cumprod(-1).flip(-1)
+
+
+@api("linalg.vander")
+def increasing_vander(x: Tensor, *, N: int | None = None) -> Tensor:
+    return vander(x, N, increasing=True)
+
+
+@api("linalg.tensorinv", out=True)
+def tensorinv(A: Tensor, ind: int = 2) -> Tensor:
+    before, after = A._shape[:ind], A._shape[ind:]
+    return torch.linalg.inv(A.reshape(math.prod(before), math.prod(after))).reshape(after + before)
+
+
+@api("nonzero_static", method=True, out=True)
+def nonzero_static(input: Tensor, *, size: int, fill_value: int = -1) -> Tensor:
+    found = input.nonzero()[:size]
+    return torch.cat([found, found.new_full((size - len(found), len(input._shape)), fill_value)])

@@ -204,7 +204,7 @@ def lstsq(input: Tensor, b: Tensor, rcond: float | None = None, *, driver: str |
     b = b.unsqueeze(-1) if holds_vectors else b
     solution, rank = pinv(input, rcond) @ b, matrix_rank(input, rtol=rcond)
     (rows, columns), residuals = input._shape[-2:], filled((0,), 0, input._dtype.to_real())
-    values = torch.linalg.svdvals(input) if driver in ("gelsd", "gelss") else residuals
+    values = torch.linalg.svdvals(constant(input)) if driver in ("gelsd", "gelss") else residuals
     if driver not in (None, "gelsy") and rows > columns and (rank == columns).all():
         residuals = (input @ solution - b).abs().square().sum(-2)
     rank = filled((0,), 0, dtypes.int64) if driver == "gels" else rank

@@ -47,6 +47,8 @@ def square(x: Any) -> Any:
 
 
 def power(x: Any, y: Any) -> Any:
+    if type(y) is float and x.dtype == paddle.float64 and y % 0.25:  # a number would pass through float32
+        return x ** as_tensor(y, x)
     if type(y) is float and y % 2 == 1:  # in a vector loop, an odd power of -inf loses its sign
         return x ** (y - 1) * x if y > 0 else x**y
     return x**y

@@ -12,6 +12,7 @@ from tensorparity.compat.kernels.paddle import base
 Widths = tuple[tuple[int, int], ...]
 
 
+@base.for_every_dtype
 def constant(x: Any, widths: Widths, value: Any) -> Any:
     if x.ndim <= 6 and (x.dtype == paddle.float32 or (x.dtype == paddle.float64 and value == 0)):
         return F.pad(x, [width for pair in widths for width in pair], value=float(value))
