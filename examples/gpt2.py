@@ -3,7 +3,7 @@
 python gpt2.py                              # on PyTorch
 tensorparity exec --on paddle gpt2.py       # unchanged, on Paddle
 
-It also needs huggingface_hub, safetensors and tokenizers.
+It also needs huggingface_hub, safetensors, and tokenizers before 1.0.
 """
 
 import argparse

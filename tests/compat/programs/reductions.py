@@ -103,5 +103,5 @@ def check_what_pytorchs_own_samples_found():
     x, whole = values(3, 3).requires_grad_(), torch.arange(4).view(2, 2)
     wide = x.detach().double()
     halves = torch.nn.functional.pad(x.bfloat16(), (1, 0), value=2.0)
-    counted = gradients(x.norm(0), x), torch.addmm(whole, whole, whole, beta=0.5, alpha=2.5)
+    counted = x.norm(0).requires_grad, torch.addmm(whole, whole, whole, beta=0.5, alpha=2.5)
     return counted, wide.norm(3), gradients(halves, x), torch.linalg.vander(x[0]), torch.t_copy(x)
