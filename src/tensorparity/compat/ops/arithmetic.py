@@ -210,9 +210,8 @@ def addcmul(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 
 def addcdiv(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 1) -> Tensor:
     if result_type(tensor1, tensor2).kind < dtypes.FLOATING:
         raise RuntimeError("addcdiv does not divide integers: cast tensor1 or tensor2 to a floating dtype")
-    if (factor := number(value)) != 1:
-        return in_double(lambda x, y, z: x + y * factor / z, input, tensor1, tensor2)
-    return promoted(lambda x, y, z: x + y / z, input, tensor1, tensor2)
+    factor = number(value)
+    return in_double(lambda x, y, z: x + y * factor / z, input, tensor1, tensor2)
 
 
 @api("lerp", method=True, inplace=True, out=True)

@@ -7,13 +7,13 @@ from typing import Any
 
 import jittor as jt
 
-from tensorparity.compat.kernels.jittor.formulas import exact, fast, number
+from tensorparity.compat.kernels.jittor.formulas import exact, fast, number, with_slope
 
 sin, cos, tan = jt.sin, jt.cos, jt.tan
 asin, acos, atan = jt.asin, jt.acos, jt.atan
 sinh, cosh = jt.sinh, jt.cosh
 asinh, acosh, atanh = jt.asinh, jt.acosh, jt.atanh
-erf, erfinv = jt.erf, jt.erfinv
+erfinv = jt.erfinv
 erfc = fast("erfc(x)")
 lgamma = fast("lgamma(x)")
 atan2 = fast("atan2(x, y)")
@@ -72,3 +72,10 @@ def i0e(x: Any) -> Any:
 
 def i1e(x: Any) -> Any:
     return _bessel(x, number(1, x))
+
+
+def erf(x: Any) -> Any:
+    if x.dtype != "float64":
+        return jt.erf(x)
+    # Jittor's gradient holds its constant as a float32.
+    return with_slope(x, jt.erf(x), lambda x: (-(x * x)).exp() * number(2 / math.sqrt(math.pi), x))
