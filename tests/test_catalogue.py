@@ -94,3 +94,9 @@ def test_the_library_uses_no_private_api_of_a_framework():
     names = {(file.name, name) for file in LIBRARY.rglob("*.py") for name in names_in(file.read_text())}
     assert {"paddle", "jittor"} <= {name for _, name in names}
     assert sorted(pair for pair in names if PRIVATE.search(pair[1])) == []
+
+
+def test_whatever_the_library_leaves_has_a_reason(catalogue):
+    for known in (known for known in catalogue.known.values() if known.framework in LIBRARIES):
+        left = [effect for effect in known.effects if effect.survives_rewrite]
+        assert known.no_rewrite or all(effect.given_up for effect in left), known.id

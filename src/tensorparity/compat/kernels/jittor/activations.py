@@ -17,6 +17,7 @@ from tensorparity.compat.kernels.jittor.formulas import (
     with_slope,
     with_slope_of_result,
 )
+from tensorparity.compat.kernels.jittor.special import erf
 
 _CUBIC, _STEEPNESS = 0.044715, math.sqrt(8 / math.pi)
 gate = logistic
@@ -51,7 +52,7 @@ def hardswish(x: Any) -> Any:
 
 
 def gelu(x: Any) -> Any:
-    return x * ((jt.erf(x * right(math.sqrt(0.5), x)) + 1.0) * 0.5)
+    return x * ((erf(x * right(math.sqrt(0.5), x)) + 1.0) * 0.5)
 
 
 def gelu_by_tanh(x: Any) -> Any:
