@@ -12,9 +12,10 @@ from pathlib import Path
 
 def measured(framework, script, *arguments):
     command = ["-m", "tensorparity", "exec", "--on", framework, Path(__file__).with_name(script), "--"]
-    threads = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+    variables = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+    variables["log_silent"] = "1"
     run = [sys.executable, *command, framework, *arguments]
-    with subprocess.Popen(run, env=os.environ | threads, stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(run, env=os.environ | variables, stdout=subprocess.PIPE, text=True) as process:
         yield from (json.loads(line) for line in process.stdout if line.startswith("{"))
     if process.returncode:
         sys.exit(f"{script} ended with {process.returncode} on {framework}")

@@ -49,7 +49,13 @@ CALLS = [
     ("matmul", "q k", "q @ k", "", ""),
     ("linear", "x w b", "F.linear(x, w, b)", "", ""),
     ("conv2d", "image kernel", "F.conv2d(image, kernel, None, 1, 1)", "", ""),
-    ("batch_norm", "image scale shift", "F.batch_norm(image, zeros, ones, scale, shift, True)", "", ""),
+    (
+        "batch_norm",
+        "image scale shift",
+        "F.batch_norm(image, zeros, ones, scale, shift, True)",
+        "",
+        "norm(image)",
+    ),
     ("layer_norm", "x b c", "F.layer_norm(x, [768], b, c)", "", ""),
     ("max_pool2d", "image", "F.max_pool2d(image, 3, 2, 1)", "", ""),
     ("adaptive_avg_pool2d", "image", "F.adaptive_avg_pool2d(image, 1)", "", "F.AdaptiveAvgPool2d(1)(image)"),
@@ -81,6 +87,9 @@ def on_native(source, inputs):
     for tensor in floats:
         tensor.requires_grad = True
     names |= {"m": native, "F": getattr(native.nn, "functional", native.nn)}
+    if source == "norm(image)":  # only Jittor's layer trains
+        names["norm"] = layer = native.nn.BatchNorm2d(64)
+        layer.weight, layer.bias = names["scale"], names["shift"]
     call = eval(f"lambda: {source}", names)
     weights = compat.to_native(torch.rand(tuple(call().shape)))
 
@@ -122,6 +131,8 @@ for name, arguments, source, *spellings in CALLS:
     inputs = {key: tensor.requires_grad_(tensor.is_floating_point()) for key, tensor in inputs.items()}
     inputs |= {"zeros": torch.zeros(64), "ones": torch.ones(64)}
     sides = on_native(spellings[framework == "jittor"] or source, inputs), on_library(source, inputs)
-    rounds = [list(map(seconds, sides)) for _ in range(9)]
+    rounds = []
+    while len(rounds) < 2 or (len(rounds) < 25 and np.sum(rounds) < 3):
+        rounds.append(list(map(seconds, sides)))
     own, ours = np.min(rounds, 0) * 1000
     print(json.dumps({"call": name, "native ms": own, "library ms": ours, "ratio": ours / own}), flush=True)

@@ -15,8 +15,8 @@ def peak_megabytes():
 
 
 before, step, times = peak_megabytes(), getattr(models, model)(), []
-for _ in range(7):
+while len(times) < 3 or sum(times[1:]) < 8:
     start = time.process_time()
     step()
     times.append(time.process_time() - start)
-print(json.dumps({"s": min(times[2:]), "MB": peak_megabytes() - before}))
+print(json.dumps({"s": min(times[1:]), "MB": peak_megabytes() - before}))

@@ -15,7 +15,6 @@ from tensorparity.compat.kernels.jittor.formulas import (
     right,
     select,
     with_slope,
-    with_slope_of_result,
 )
 from tensorparity.compat.kernels.jittor.special import erf
 
@@ -70,14 +69,12 @@ def gelu_by_tanh(x: Any) -> Any:
 
 
 def silu(x: Any) -> Any:
-    opened = logistic(x)
-
     def slope(x: Any) -> Any:
-        y = with_slope_of_result(x, opened, lambda y: y - y * y)
+        y = logistic(x)
         # In float32 the gate may stop one rounding short of 1, and x would multiply that gap.
         return y + (x.minimum(17.0) if x.dtype == "float32" else x) * (y - y * y)
 
-    return with_slope(x, x * opened, slope)
+    return with_slope(x, x * logistic(x), slope)
 
 
 def elu(x: Any, alpha: float, width: float) -> Any:

@@ -88,7 +88,8 @@ def cast(x: Any, dtype: str) -> Any:
 
 
 def clone(x: Any) -> Any:
-    return x.clone()
+    """Paddle's would copy twice what is not contiguous."""
+    return x.clone() if x.is_contiguous() else x.unsqueeze(0).squeeze(0).contiguous()
 
 
 def reshape(x: Any, shape: Shape) -> Any:
