@@ -120,7 +120,23 @@ def held():
     graph = sys.modules["jittor"].liveness_info() if sys.argv[1] == "jittor" else {}
     return sum(isinstance(value, torch.Tensor) for value in gc.get_objects()), graph
 
-for kind in (torch.optim.AdamW, torch.optim.SGD):
+class ByHand(torch.optim.Optimizer):
+    def __init__(self, parameters, lr):
+        super().__init__(parameters, {"lr": lr})
+
+    def step(self):
+        for p in self.param_groups[0]["params"]:
+            self.state[p]["speed"] = self.state[p].get("speed", 0) * 0.9 + p.grad
+            p.data -= 0.01 * self.state[p]["speed"]
+
+state, counts = torch.zeros(4), []
+for step in range(21):
+    state = state * 0.5 + 1
+    state.tanh().sum().item()
+    counts += [held()] if step in (10, 20) else []
+assert counts[0] == counts[1], counts
+
+for kind in (torch.optim.AdamW, lambda *given: torch.optim.SGD(*given, momentum=0.9), ByHand):
     model = torch.nn.Sequential(torch.nn.Linear(4, 4), torch.nn.BatchNorm1d(4))
     optimizer, total, counts = kind(model.parameters(), 0.01), 0, []
     average = model[0].weight.detach().clone()

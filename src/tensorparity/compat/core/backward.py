@@ -12,7 +12,7 @@ from tensorparity.compat.core.hooks import Hooks, Interception, run_hooks
 from tensorparity.compat.core.leaves import node_of
 from tensorparity.compat.core.operands import cast, filled
 from tensorparity.compat.core.registry import export
-from tensorparity.compat.core.tensor import Tensor, base, native, recording, wrap, write
+from tensorparity.compat.core.tensor import Tensor, base, native, recording, settle, wrap, write
 
 Tensors = Tensor | Iterable[Tensor]
 Weights = Tensor | Sequence[Tensor | None] | None
@@ -142,7 +142,7 @@ def backward(
                 tensor._grad = tensor._grad + gradient
             else:
                 write(tensor._grad, tensor._grad + gradient)
-    base.flush([tensor._grad._native for tensor, _ in found if tensor._grad is not None])
+    settle()
 
 
 @export("Tensor.backward")

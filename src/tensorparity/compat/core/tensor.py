@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import math
+import weakref
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -20,6 +21,8 @@ from tensorparity.compat.core.namespace import torch
 base = kernels("base")
 Shape = tuple[int, ...]
 _LARGE = 2**16
+_MOST_UNSETTLED = 100_000
+_unsettled: list[weakref.ref[Tensor]] = []
 
 
 class Step(NamedTuple):
@@ -87,7 +90,26 @@ class Tensor:
 def wrap(native: Any, shape: Shape, dtype: dtypes.dtype, node: Node | None = None) -> Tensor:
     tensor = object.__new__(Tensor)
     tensor._native, tensor._shape, tensor._dtype, tensor._node = native, shape, dtype, node
+    if base.IS_LAZY:
+        _remember(tensor)
     return tensor
+
+
+def _remember(tensor: Tensor) -> None:
+    if len(_unsettled) > _MOST_UNSETTLED:
+        settle()
+    _unsettled.append(weakref.ref(tensor))
+
+
+def settle(*wanted: Any) -> None:
+    """Has a lazy framework compute and keep these native tensors, and each value that the program holds.
+
+    Else it fuses a running mean into what reads it, and at every step works it out again from its start.
+    """
+    held = [tensor for reference in _unsettled if (tensor := reference()) is not None]
+    _unsettled.clear()
+    own = (t for t in held if not t._steps and (t._node is None or isinstance(t._node, Leaf)))
+    base.flush([*wanted, *(tensor._native for tensor in own)])
 
 
 def native(tensor: Tensor) -> Any:
@@ -244,6 +266,8 @@ def write(tensor: Tensor, value: Tensor) -> Tensor:
             memory.whole = _put(memory.whole, owner._steps, constant(new))
         memory.version += 1
         owner._seen = memory.version
+    if base.IS_LAZY:
+        _remember(owner)
     return tensor
 
 

@@ -9,14 +9,15 @@ import numpy as np
 
 from tensorparity.compat.core import dtypes
 from tensorparity.compat.core.registry import attribute, export
-from tensorparity.compat.core.tensor import Tensor, base, native
+from tensorparity.compat.core.tensor import Tensor, base, native, settle
 
 
 def to_array(tensor: Tensor) -> Any:
     """A copy, with bfloat16 as float32."""
     if 0 in tensor._shape:
         return np.zeros(tensor._shape, tensor._dtype.name.replace("bfloat16", "float32"))
-    array = base.to_numpy(native(tensor))
+    settle(native(tensor))
+    array = base.to_numpy(tensor._native)
     if tensor._dtype.is_paired:
         array = np.ascontiguousarray(array).view(tensor._dtype.name)
     return array.reshape(tensor._shape)

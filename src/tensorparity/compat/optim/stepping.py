@@ -8,7 +8,7 @@ from typing import Any
 from tensorparity.compat.core import dtypes
 from tensorparity.compat.core.errors import not_supported, refuse
 from tensorparity.compat.core.operands import filled, number
-from tensorparity.compat.core.tensor import Tensor, base, constant, recording, write
+from tensorparity.compat.core.tensor import Tensor, constant, recording, settle, write
 from tensorparity.compat.optim.optimizer import Group, Optimizer, Params
 
 State = dict[str, Any]
@@ -45,7 +45,7 @@ class Stepping(Optimizer):
             raise not_supported("an optimizer's step on a complex parameter", "hold view_as_real of it")
         state = self.state[p]
         write(p, self.moved(constant(p), constant(gradient), state, group))
-        base.flush([p._native])  # the old value and state go before the next parameter's new ones come
+        settle()  # the old value and state go before the next parameter's new ones come
         if not state:
             del self.state[p]
 

@@ -13,6 +13,7 @@ os.environ.setdefault("FIX_TORCH_ERROR", "0")  # else Jittor imports PyTorch, wh
 import jittor as jt
 
 HAS_COMPLEX = False
+IS_LAZY = True
 HOOKS_SEE_EARLIER_USES = False
 Shape = tuple[int, ...]
 _creating_graph = [False]
@@ -153,7 +154,6 @@ def is_same(x: Any, y: Any) -> bool:
 
 
 def flush(values: list[Any]) -> None:
-    """Computes these and all that is older. A graph that is never computed grows without end."""
     jt.sync(values)
 
 

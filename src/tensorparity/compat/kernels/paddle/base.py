@@ -10,6 +10,7 @@ import numpy as np
 import paddle
 
 HAS_COMPLEX = True
+IS_LAZY = False
 HOOKS_SEE_EARLIER_USES = True
 Shape = tuple[int, ...]
 _NAMES = "bool uint8 int8 int16 int32 int64 float16 bfloat16 float32 float64 complex64 complex128"
