@@ -47,7 +47,7 @@ def test_commands_run_and_print_what_is_shown(page, examples):
             assert without_numbers(line.removesuffix("...").strip()) in without_numbers(done.stdout)
 
 
-@pytest.mark.parametrize("name", ["your-code.md", "api.md"])
+@pytest.mark.parametrize("name", ["your-code.md", "api.md", "library.md"])
 def test_examples_run(name, examples):
     for source in blocks(ROOT / "docs" / name, "python"):
         source += "".join(f"\n{test}()" for test in re.findall(r"^def (test_\w+)", source, re.MULTILINE))

@@ -18,12 +18,14 @@ TRAINING = """
         return type(x).__module__.split(".")[:2], x.grad.item()
 
     if __name__ == "__main__":
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background ignores it
         here = slope(3.0)
         with multiprocessing.get_context("spawn").Pool(1) as pool:
             spawned = pool.apply(slope, [4.0])
         try:
             os.kill(os.getpid(), signal.SIGINT)
             time.sleep(60)
+            sys.exit("Ctrl-C was lost")
         except KeyboardInterrupt:
             pass
         frameworks = [name for name in ("paddle", "jittor", "torch._C._nn") if name in sys.modules]

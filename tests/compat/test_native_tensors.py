@@ -54,7 +54,8 @@ else:
     optimizer.backward(loss)
     with pytest.raises(ValueError, match="keeps gradients in the optimizer"):
         tp.nn.utils.clip_grad_norm_(layer.parameters(), 0.3)
-assert tp.nn.utils.clip_grad_norm_(holder, 0.3).item() == pytest.approx(30)
+norm = tp.nn.utils.clip_grad_norm_(holder, 0.3).item()
+assert norm == pytest.approx(30), norm
 optimizer.step()
 assert layer.weight.numpy().ravel() == pytest.approx([0.3, 0.3])
 
@@ -67,10 +68,10 @@ UNTOUCHED = """
 def state():
     kinds = [own, own.nn, type(make([1])), own.nn.Linear, getattr(own.nn, "functional", own.nn)]
     flags = own.get_flags(["FLAGS_use_stride_kernel"]) if name == "paddle" else {
-        key: getattr(own.flags, key) for key in dir(own.flags) if not key.startswith(("_", "stat_"))
+        key: getattr(own.flags, key) for key in dir(own.flags) if not key.startswith(("_", "stat_", "exec_called"))
     }
     members = [{k: id(v) for k, v in vars(kind).items() if not k.startswith("__warn")} for kind in kinds]
-    return members, {key: repr(value) for key, value in flags.items()}
+    return *members, {key: repr(value) for key, value in flags.items()}
 
 def native_training():
     (own.seed if name == "paddle" else own.set_seed)(3)
@@ -84,7 +85,10 @@ import torch
 layer = torch.nn.Linear(3, 2)
 torch.nn.functional.gelu(layer(torch.randn(4, 3))).sum().backward()
 torch.optim.SGD(layer.parameters(), 0.1).step()
-assert (native_training(), state()) == before
+after = native_training(), state()
+assert after[0] == before[0]
+for now, then in zip(after[1], before[1]):
+    assert now == then, set(now.items()) ^ set(then.items())
 assert not {"pandas", "scipy", "hypothesis"} & (set(sys.modules) - loaded)
 """
 CROSSING = """

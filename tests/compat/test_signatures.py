@@ -18,7 +18,7 @@ OTHER_SIGNATURES = {
     "a number given by keyword has another name, which is refused": "result_type isin",
     "private to PyTorch, or after its private parameters": (
         "random.fork_rng nn.modules.padding._ConstantPadNd "
-        "_utils._rebuild_tensor_v2 _utils._rebuild_parameter"
+        "_utils._rebuild_tensor_v2 _utils._rebuild_parameter _softmax_backward_data"
     ),
     "it raises whenever it is called": (
         "nn.parallel.scatter_gather.scatter_kwargs utils.tensorboard.SummaryWriter onnx.export"
@@ -27,9 +27,7 @@ OTHER_SIGNATURES = {
 }
 UNREAD = {
     "it only speeds PyTorch up": "foreach cudnn_enabled cudnn_enable assume_unique mmap",
-    "the result is always stable, sorted, with indices, or of weights only": (
-        "stable sorted return_indices weights_only"
-    ),
+    "the result is always stable, sorted, or of weights only": ("stable sorted weights_only"),
 }
 # All that these take is without effect, as docs/library.md says; or Python or pickle is the caller.
 IDLE_FILES = "speedups precision recomputation storages unpickling host loading".split()

@@ -9,6 +9,8 @@ from tensorparity.engine import targets
 from tensorparity.suite.harness import Harness
 
 PLACED = ("ordinary", "empty", "zero_d", "non_contiguous")  # other values take the same path
+# The simulation lacks inference_mode, assignment to `data`, and packed sequences, whose lengths stay behind.
+NOT_SIMULATED = ("model-llama", "model-momentum_contrast", "model-seq2seq")
 
 
 def news(cell, on_cpu):
@@ -31,7 +33,7 @@ def test_every_case_leaves_its_results_where_it_says(catalogue, monkeypatch):
     misplaced, ran = {}, 0
     try:
         for case, dtype in chosen.items(catalogue):
-            if case.needs or dtype != case.dtypes[0]:
+            if case.needs or case.id in NOT_SIMULATED or dtype != case.dtypes[0]:
                 continue
             plain = dataclasses.replace(case, classes=tuple(c for c in case.classes if c in PLACED))
             item = harness.check(plain, dtype).item

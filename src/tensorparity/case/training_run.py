@@ -73,7 +73,7 @@ def _single_precision_widened(torch: Any) -> Iterator[None]:
 
 def _started(torch: Any, build: Any, random: Any, nudge: int) -> tuple[Any, dict[str, Any]]:
     """The model, and the start values that it sets itself. What differs between builds is drawn anew."""
-    models = [build() for _ in range(3)]
+    models = [build().to(torch.empty(0).device) for _ in range(3)]  # torch.Tensor(...) is on the CPU
     first, *others = [_read(torch, model.state_dict()) for model in models]
     nudges = np.random.RandomState(nudge)
     fixed, start = {}, {}

@@ -95,7 +95,7 @@ def offered(name: str) -> Any:
         raise not_supported(name)
     value = NAMES[name]
     if name in _CLIPPING:
-        return _clipping(value)
+        return recording(False)(_clipping(value))
     if (isinstance(value, type) and name not in _VALUE_CLASSES) or name.rpartition(".")[2].startswith(
         _OF_THE_GRAPH
     ):

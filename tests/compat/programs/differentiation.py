@@ -188,4 +188,5 @@ def check_a_hand_written_softmax():
 
 
 def check_a_backward_method_can_raise():
-    Softmax.apply(values(3).requires_grad_(), True).sum().backward()
+    x = values(3).requires_grad_()
+    Softmax.apply(x, True).sum().backward()

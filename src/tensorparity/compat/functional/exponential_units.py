@@ -83,8 +83,9 @@ def _mish_gate(x: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def _mish(x: Tensor) -> Tensor:
-    power, total = _mish_gate(x)
-    return x * (power * (power + 2) / total)
+    root = (x.clamp(max=20) * 0.5).exp()  # exp(x) itself would lose its digits before x multiplies it
+    power = root * root
+    return x * (root * (power + 2) / (power * (power + 2) + 2)) * root
 
 
 def _mish_rule(gradient: Tensor, x: Tensor) -> Tensor:

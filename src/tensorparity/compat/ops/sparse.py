@@ -8,7 +8,7 @@ from typing import Any
 
 from tensorparity.compat.core.errors import not_supported, refuse
 from tensorparity.compat.core.namespace import torch
-from tensorparity.compat.core.registry import export, export_value
+from tensorparity.compat.core.registry import export
 from tensorparity.compat.core.tensor import Shape, Tensor
 from tensorparity.compat.core.views import contiguous_strides
 from tensorparity.compat.ops.devices import sparse_coo
@@ -170,4 +170,7 @@ def spmm(sparse: Tensor, dense: Tensor, reduce: str = "sum") -> Tensor:
     return torch.mm(sparse, dense)
 
 
-export_value(lambda self: self, "Tensor.to_dense")
+@export("Tensor.to_dense")
+def to_dense(self: Tensor, dtype: Any = None, *, masked_grad: bool | None = None) -> Tensor:
+    refuse("Tensor.to_dense", dtype=dtype, masked_grad=masked_grad)
+    return self

@@ -21,12 +21,12 @@ def before_write(x: Any) -> Any:
 
 def assign(x: Any, value: Any) -> None:
     held = x.value if isinstance(x, jt.nn.ComplexNumber) else x
-    if not value.is_stop_grad():
+    if not (value.is_stop_grad() or jt.flags.no_grad):
         held.swap(value.clone())
     elif held.is_stop_grad():
-        held.assign(value)
+        held.assign(value.detach())
     else:
-        held.assign(value).start_grad()
+        held.assign(value.detach()).start_grad()
 
 
 def gradients_of(parameters: Any) -> list[Any]:

@@ -40,10 +40,11 @@ def _columns(widths: list[int]) -> list[tuple[slice, slice]]:
 
 
 def split(x: Any, at: int, sizes: Shape, squeezed: bool) -> tuple[Any, ...]:
+    """The parts share no step, which a backward pass through one of them would free."""
     before, after = tuple(x.shape)[:at], tuple(x.shape)[at + 1 :]
-    matrix = x.reshape([math.prod(before), -1])
+    matrix = [math.prod(before), -1]
     return tuple(
-        reshape(matrix.getitem(columns), before + after if squeezed else (*before, size, *after))
+        reshape(x.reshape(matrix).getitem(columns), before + after if squeezed else (*before, size, *after))
         for size, columns in zip(sizes, _columns([size * math.prod(after) for size in sizes]), strict=True)
     )
 

@@ -50,7 +50,7 @@ def hardtanh(x: Any, low: float, high: float) -> Any:
     bounds = np.array([low, high], base.dtype_of(x))
     if bounds[0] == bounds[1]:
         return base.overwritten(x, paddle.clip(x.detach(), low, high))
-    result = paddle.clip(x, *np.nextafter(bounds, bounds[::-1]).tolist())
+    result = paddle.clip(x, *map(float, np.nextafter(bounds, bounds[::-1])))
     result.detach().copy_(x.detach().contiguous(), True).clip_(low, high)
     return result
 
