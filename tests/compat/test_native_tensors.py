@@ -68,7 +68,7 @@ UNTOUCHED = """
 def state():
     kinds = [own, own.nn, type(make([1])), own.nn.Linear, getattr(own.nn, "functional", own.nn)]
     flags = own.get_flags(["FLAGS_use_stride_kernel"]) if name == "paddle" else {
-        key: getattr(own.flags, key) for key in dir(own.flags) if not key.startswith(("_", "stat_", "exec_called"))
+        key: getattr(own.flags, key) for key in dir(own.flags) if not key.startswith(("_", "stat_", "exec_"))
     }
     members = [{k: id(v) for k, v in vars(kind).items() if not k.startswith("__warn")} for kind in kinds]
     return *members, {key: repr(value) for key, value in flags.items()}

@@ -83,9 +83,9 @@ def _mish_gate(x: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def _mish(x: Tensor) -> Tensor:
-    root = (x.clamp(max=20) * 0.5).exp()  # exp(x) itself would lose its digits before x multiplies it
-    power = root * root
-    return x * (root * (power + 2) / (power * (power + 2) + 2)) * root
+    held = x.clamp(-60, 20)  # below that, exp(x) would lose its digits before x multiplies it
+    power, total = _mish_gate(held)
+    return x * (power * (power + 2) / total) * (x - held).clamp(max=0).exp()
 
 
 def _mish_rule(gradient: Tensor, x: Tensor) -> Tensor:
