@@ -192,7 +192,9 @@ def gradients(
 
 def inner_gradients(output: Any, weight: Any, leaves: list[Any]) -> list[Any]:
     """Of a graph that a rule holds. `paddle.grad` cannot run inside itself."""
-    paddle.autograd.backward([output], [weight.detach()], _keeping_graph[-1])
+    with paddle.set_grad_enabled(True):  # given the weight itself, the pass would copy it
+        start = _layer(output, [paddle.zeros([])], lambda _: weight.detach())
+    paddle.autograd.backward(start, None, _keeping_graph[-1])
     return list(map(_taken_gradient, leaves))
 
 
