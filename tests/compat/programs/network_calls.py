@@ -54,3 +54,9 @@ def check_the_gradient_of_only_one_input():
     return [gradients(ON_IMAGES[name](x, weight), one) for name in names for one in (x, weight)], gradients(
         x, x
     )
+
+
+def check_the_distance_of_equal_points():
+    x = torch.tensor([[100.0], [100.0], [30.0]], requires_grad=True)
+    distance = F.pairwise_distance(x, torch.tensor([[100.0], [-100.0], [1.8]]))
+    return distance[0], gradients(distance, x)

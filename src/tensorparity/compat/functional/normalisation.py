@@ -205,6 +205,6 @@ def cosine_similarity(x1: Tensor, x2: Tensor, dim: int = 1, eps: float = 1e-8) -
 def pairwise_distance(
     x1: Tensor, x2: Tensor, p: float = 2.0, eps: float = 1e-6, keepdim: bool = False
 ) -> Tensor:
-    gap = x1 - x2
+    gap = (x1 - x2).clone()  # else Jittor's compiler adds eps to x1 first, where it is lost
     distance: Tensor = (cast(gap, floating(gap._dtype)) + eps).norm(p, -1, keepdim=keepdim)
     return distance
