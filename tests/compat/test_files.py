@@ -69,8 +69,9 @@ for name in ("trap.pt", "old-trap.pt"):
         torch.load(name, weights_only=False)
 assert not os.path.exists("sprung")
 for name in ("new.pt", "old.pt", "script.py"):
-    with pytest.raises(RuntimeError, match="not a whole PyTorch checkpoint"):
-        torch.load(io.BytesIO(pathlib.Path(name).read_bytes()[:-40]))
+    for cut in range(1, 120):  # past the start of the last storage, whichever that is
+        with pytest.raises(RuntimeError, match="not a whole PyTorch checkpoint"):
+            torch.load(io.BytesIO(pathlib.Path(name).read_bytes()[:-cut]))
 
 import hashlib, shutil
 name = f"new-{hashlib.sha256(pathlib.Path('new.pt').read_bytes()).hexdigest()[:8]}.pt"

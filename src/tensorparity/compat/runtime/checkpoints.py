@@ -7,6 +7,7 @@ import functools
 import importlib
 import os
 import pickle
+import struct
 import zipfile
 from collections.abc import Callable
 from typing import IO, Any
@@ -47,7 +48,7 @@ def load(
         file.seek(start)
         try:
             return _from_zip(file, reader) if is_zip else _from_old_format(file, reader)
-        except (zipfile.BadZipFile, EOFError, KeyError, ValueError, TypeError) as error:
+        except (zipfile.BadZipFile, struct.error, EOFError, KeyError, ValueError, TypeError) as error:
             name = getattr(file, "name", "the file")
             raise RuntimeError(f"{name} is not a whole PyTorch checkpoint: {error}") from error
 
@@ -93,7 +94,7 @@ def _from_old_format(file: IO[bytes], reader: Reader) -> Any:
     structure = file.tell()
     reader(file, storage).load()
     for key in reader(file, storage).load():
-        dtype, count = storages[key].dtype, int.from_bytes(file.read(8), "little")
+        dtype, (count,) = storages[key].dtype, struct.unpack("<q", file.read(8))
         array = np.frombuffer(file.read(count * dtype.itemsize), stored_dtype(dtype), count)
         storages[key] = Storage(dtype, array, {})
     end = file.tell()

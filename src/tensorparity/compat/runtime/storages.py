@@ -35,7 +35,9 @@ def _rebuild_tensor_v2(
     layout = offset, tuple(shape), tuple(strides)
     if layout not in storage.tensors:
         size = storage.array.itemsize
-        # This constructor refuses a layout that reaches outside the buffer.
+        if not storage.array.size and all(shape):
+            raise ValueError(f"a tensor of shape {list(shape)} has no data")
+        # This constructor refuses a layout that reaches outside the buffer, unless that is empty.
         array: Any = np.ndarray(
             shape, storage.array.dtype, storage.array, offset * size, [s * size for s in strides]
         )
