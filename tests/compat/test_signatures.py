@@ -26,11 +26,11 @@ OTHER_SIGNATURES = {
     "it takes anything and does nothing": "autograd.profiler.record_function profiler.record_function",
 }
 UNREAD = {
-    "it only speeds PyTorch up": "foreach cudnn_enabled cudnn_enable assume_unique mmap",
+    "it only speeds PyTorch up": "foreach cudnn_enabled cudnn_enable assume_unique mmap cache_enabled",
     "the result is always stable, sorted, or of weights only": ("stable sorted weights_only"),
 }
 # All that these take is without effect, as docs/library.md says; or Python or pickle is the caller.
-IDLE_FILES = "speedups precision recomputation storages unpickling host loading".split()
+IDLE_FILES = "speedups recomputation storages unpickling host loading".split()
 IDLE_FUNCTIONS = ["Identity.__init__", "log_abs_det_jacobian", "wrap_array", "flat"]
 
 

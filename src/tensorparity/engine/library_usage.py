@@ -9,7 +9,7 @@ _NAMESPACES = ("torch", "torch.linalg", "torch.fft", "torch.special")
 _OF_THE_OBJECT_MODEL = frozenset(
     "no_grad enable_grad inference_mode set_grad_enabled is_grad_enabled device set_default_device "
     "set_default_dtype save load compile bool uint8 int8 int16 int32 int64 short int long half float double "
-    "float16 bfloat16 float32 float64 complex64 complex128".split()
+    "float16 bfloat16 float32 float64 complex64 complex128 autocast".split()
 )
 
 

@@ -77,6 +77,18 @@ def check_lu():
     return torch.linalg.lu(values(3, 3))
 
 
+def check_the_gradient_of_eig():
+    x = values(2, 3, 3).requires_grad_()
+    eigenvalues, vectors = torch.linalg.eig(x)
+    return gradients((eigenvalues.abs()[..., None, :] * vectors.abs()).sum(-1), x)
+
+
+def check_frexp_next_to_powers_of_two():
+    x = torch.tensor([0, 1, -0.5, 2**53 - 1, 2.0**1023 * 1.5, 2.0**-1020, -float("inf")], dtype=torch.float64)
+    mantissa, exponent = x.frexp()
+    return mantissa.tolist(), exponent
+
+
 def check_eigenvalues():
     return torch.linalg.eigvals(values(3, 3)).imag.sort()[0]
 

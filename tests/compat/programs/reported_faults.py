@@ -1,5 +1,6 @@
 """Calls that the frameworks, or simple mends of them, are known to get wrong."""
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from support_programs import gradients, values
@@ -76,3 +77,37 @@ def check_state_across_calls():
     grouped.step()
     adam.step()
     return first, second, third, list(nn.CrossEntropyLoss(weight=WEIGHT).parameters())
+
+
+def check_the_reported_values():
+    conv, smoothed, soft, *_ = check_two_arguments_together()
+    grouped, normalised, _, smooth = check_seldom_set_arguments()
+    pool3d, pool2d, upsampled, divergence = check_variants()
+    (mixed, of_a_view), (cleared,), written, *_ = check_indices_and_views()
+    _, slowed, accumulated, _ = check_state_across_calls()
+    row = R(5).requires_grad_()
+    with torch.autocast("cpu", torch.bfloat16):
+        narrow = F.linear(tensor([[1.001, 2.003]]), tensor([[3.01, 0.507]]))
+    for got, right in [
+        (conv, [200, 310, 420, 31, 42]),
+        (smoothed, 2.139967),
+        (soft, 5.20924),
+        (grouped, [10, 21, 32, 5400, 6500, 7600]),
+        (normalised, [-0.9258, -0.4629, 1.3887]),
+        (smooth, [0.02, 1.875]),
+        (check_by_position_and_by_keyword()[0], 9.0123),
+        (pool3d, 0.2962963),
+        (pool2d, [2.5, 4, 8.5, 10]),
+        (upsampled, [0, 1, 2, 3] * 2),
+        (divergence, 0.2126648),
+        (mixed, [1, 0, 4, 3]),
+        (of_a_view, [2, 2, 1, 5, 5, 4]),
+        (cleared[0, 1], 0),
+        (written, [0, 5, 0, 0]),
+        (torch.autograd.grad(row.unfold(0, 3, 1).sum(), row)[0], [1, 2, 3, 2, 1]),
+        (slowed, 0.98),
+        (accumulated, 0.9),
+        (narrow, 4.03125),
+        (F.interpolate(R(1, 1, 3), scale_factor=2.2), [0, 0, 0, 1, 1, 2]),
+    ]:
+        np.testing.assert_allclose(got.detach().float().numpy().ravel(), np.ravel(right), rtol=1e-4)

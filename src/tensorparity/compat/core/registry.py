@@ -8,6 +8,7 @@ from collections.abc import Callable
 from numbers import Number
 from typing import Any, TypeVar
 
+from tensorparity.compat.core import autocasting
 from tensorparity.compat.core.errors import NoComplexKernel
 from tensorparity.compat.core.namespace import module_named
 from tensorparity.compat.core.operands import cast, update
@@ -18,13 +19,14 @@ Value = TypeVar("Value")
 
 NAMES: dict[str, Any] = {}
 _FOR_PAIRS: dict[str, Callable[..., Any]] = {}
-_NUMPY_SPELLINGS = {
+_OTHER_SPELLINGS = {
     "axis": "dim",
     "keepdims": "keepdim",
     "x": "input",
     "a": "input",
     "x1": "input",
     "x2": "other",
+    "input": "A",  # in linalg, where PyTorch's manual and its parser disagree
 }
 
 
@@ -113,13 +115,15 @@ def _taking_factors(function: Callable[..., Any], names: list[str]) -> Callable[
 def _public(
     function: Callable[..., Any], name: str, signature: inspect.Signature, out: bool, may_alias: bool
 ) -> Callable[..., Any]:
-    own = signature.parameters
+    own, takes_autocast = signature.parameters, not name.endswith(autocasting.MADE_OF_OTHERS)
     spellings = {
-        theirs: ours for theirs, ours in _NUMPY_SPELLINGS.items() if ours in own and theirs not in own
+        theirs: ours for theirs, ours in _OTHER_SPELLINGS.items() if ours in own and theirs not in own
     }
 
     @functools.wraps(function)
     def public(*args: Any, **kwargs: Any) -> Any:
+        if autocasting.ACTIVE and takes_autocast:
+            return autocasting.run(public, name, args, kwargs)
         target = None
         if kwargs:
             target = kwargs.pop("out", None) if out else None
@@ -167,6 +171,8 @@ def _into(target: Any, result: Any) -> Any:
 def _in_place(function: Callable[..., Any], signature: inspect.Signature) -> Callable[..., Any]:
     @functools.wraps(function)
     def in_place(self: Tensor, /, *args: Any, **kwargs: Any) -> Tensor:
+        if autocasting.ACTIVE:  # which leaves alone what writes in place
+            return autocasting.run(in_place, "", (self, *args), kwargs)
         return update(self, function(self, *args, **kwargs))
 
     vars(in_place)["__signature__"] = signature

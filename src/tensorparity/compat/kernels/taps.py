@@ -27,10 +27,7 @@ def cubic_weight(distance: Any, a: float, is_near: bool) -> Any:
 
 
 def _nearest(axis: Resizing) -> Any:
-    places = np.arange(axis.new_size)
-    if axis.mode == "nearest" and axis.new_size in (axis.size, 2 * axis.size):
-        return places * axis.size // axis.new_size
-    centres = places.astype("float32") + np.float32(0 if axis.mode == "nearest" else 0.5)
+    centres = np.arange(axis.new_size, dtype="float32") + np.float32(0 if axis.mode == "nearest" else 0.5)
     return (centres * np.float32(axis.step)).astype("int64")  # PyTorch's rounding decides the pixel
 
 

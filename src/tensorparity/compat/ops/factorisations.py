@@ -131,6 +131,20 @@ def linalg_qr(A: Tensor, mode: str = "reduced") -> Any:
     return LinalgQR(filled((0,), 0, A._dtype) if mode == "r" else Q, R)
 
 
+@api("linalg.householder_product", out=True)
+def householder_product(input: Tensor, tau: Tensor) -> Tensor:
+    require_matrices("linalg.householder_product", input)
+    rows, columns = input._shape[-2:]
+    if not rows >= columns >= tau._shape[-1] or input._shape[:-2] != tau._shape[:-1]:
+        raise RuntimeError(f"householder_product: tau of shape {tau._shape} does not fit {input._shape}")
+    Q = _empty_basis(input, rows, columns)
+    normals = input.tril(-1) + Q
+    for at in reversed(range(tau._shape[-1])):
+        normal = normals[..., at : at + 1]
+        Q = Q - tau[..., at, None, None] * normal @ (adjoint(normal) @ Q)
+    return Q
+
+
 @api("qr", method=True, out=True)
 def qr(input: Tensor, some: bool = True) -> Any:
     return QR(*linalg_qr(input, "reduced" if some else "complete"))
@@ -204,13 +218,28 @@ def eigvalsh(A: Tensor, UPLO: str = "L") -> Tensor:
     return eigh(A, UPLO).eigenvalues
 
 
+def _eig_rule(A: Tensor, *parts: Tensor) -> Tensors:
+    """`parts` are the real and imaginary parts of the values and the vectors, and then of their gradients."""
+    values, V, of_values, of_V = map(torch.complex, parts[::2], parts[1::2])
+    mixed = adjoint(V) @ of_V
+    mixed = mixed - adjoint(V) @ V * mixed.diagonal(0, -2, -1).real.unsqueeze(-2)  # each vector has length 1
+    turns = _ratio(mixed.triu(1) + mixed.tril(-1), _gaps(values).conj())
+    left = adjoint(V)
+    right = (turns + of_values.diag_embed()) @ left
+    # Not every framework solves complex systems, so this one is written as a real one of twice the size.
+    rows = torch.cat([left.real, -left.imag], -1), torch.cat([left.imag, left.real], -1)
+    solution = torch.linalg.solve(torch.cat(rows, -2), torch.cat([right.real, right.imag], -2))
+    return [solution[..., : A._shape[-1], :]]
+
+
 @api("linalg.eig", out=True)
 def eig(A: Tensor) -> Any:
     require_matrices("linalg.eig", A, square=True)
-    _refuse_gradient("linalg.eig and eigvals", A)
+    if A._dtype.is_complex:
+        _refuse_gradient("a complex eig", A)
     if 0 in A._shape:
         return Eig(*(filled(shape, 0, A._dtype.to_complex()) for shape in (A._shape[:-1], A._shape)))
-    parts = factorised("eig", _DIVERGED, A)
+    parts = derived(lambda A: factorised("eig", _DIVERGED, A), _eig_rule, A)
     return Eig(torch.complex(*parts[:2]), torch.complex(*parts[2:]))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 from tensorparity.compat.core import dtypes
 from tensorparity.compat.core.errors import not_supported
@@ -11,6 +12,7 @@ from tensorparity.compat.core.operands import Operand, broadcast_shapes, pointwi
 from tensorparity.compat.core.registry import api
 from tensorparity.compat.core.tensor import Tensor
 from tensorparity.compat.core.views import expanded
+from tensorparity.compat.ops.along_axes import named_result
 from tensorparity.compat.ops.promoting import (
     Formula,
     Kernel,
@@ -26,6 +28,7 @@ from tensorparity.compat.ops.promoting import (
 )
 
 kernel = kernels("special")
+Frexp = named_result("frexp", "mantissa exponent")
 
 
 def _with_slope(function: Kernel, input: Tensor, slope: Formula) -> Tensor:
@@ -171,6 +174,25 @@ def nextafter(input: Tensor, other: Tensor) -> Tensor:
 @api("ldexp", method=True, inplace=True, out=True)
 def ldexp(input: Tensor, other: Tensor) -> Tensor:
     return in_double(lambda x, y: x * 2.0**y, tensor_only(input), tensor_only(other))
+
+
+@api("frexp", method=True, out=True)
+def frexp(input: Tensor) -> Any:
+    if not input._dtype.is_floating_point:
+        raise RuntimeError(f"frexp takes floats, not {input._dtype}")
+    size = input.detach().double().abs()
+    is_plain = size.isfinite() & (size != 0)
+    size = size.where(is_plain, 0.5)
+    exponent = size.log2().floor() + 1
+    rest = _halved(size, exponent)  # next to a power of two, the logarithm may have been rounded across it
+    exponent = exponent + (rest >= 1).double() - (rest < 0.5).double()
+    return Frexp(_halved(input.double(), exponent).to(input._dtype), exponent.int())
+
+
+def _halved(x: Tensor, times: Tensor) -> Tensor:
+    """In two steps, since the whole power may be out of range."""
+    half = (times * 0.5).floor()
+    return x * 2.0**-half * 2.0 ** (half - times)
 
 
 @api("gcd", method=True, inplace=True, out=True)

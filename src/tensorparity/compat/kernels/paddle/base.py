@@ -84,8 +84,21 @@ def arange(count: int) -> Any:
     return paddle.arange(count, dtype="int64")
 
 
+def _fit_for_half(x: Any) -> Any:
+    """On the CPU, a cast to float16 makes numbers of up to 1e-4 out of those near 1e-25."""
+    x = x.astype("float32") if x.dtype == paddle.bfloat16 else x
+    size = x.detach().abs()
+    return x - paddle.where((size > 2.0**-90) & (size < 2.0**-76), x.detach(), paddle.zeros_like(size))
+
+
 def cast(x: Any, dtype: str) -> Any:
-    return x.astype(dtype)
+    is_wide = x.dtype in (paddle.float32, paddle.float64, paddle.bfloat16)
+    if dtype == "float16" and is_wide and x.size and x.place.is_cpu_place():
+        return _fit_for_half(x).astype(dtype)
+    result = x.astype(dtype)
+    if x.dtype == paddle.float16 and dtype in ("float32", "float64") and not result.stop_gradient and x.size:
+        result.register_hook(_fit_for_half)  # the gradient is cast the other way
+    return result
 
 
 def clone(x: Any) -> Any:

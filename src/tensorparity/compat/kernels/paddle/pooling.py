@@ -91,10 +91,24 @@ def box_means(x: Any, windows: Windows) -> Any:
             w for p, over in zip(padding, windows.overhang(), strict=True) for w in (p, p + max(over, 0))
         ]
         x, padding = F.pad(x, [0, 0, 0, 0, *widths]), [0, 0]
+    if x.dtype == paddle.float64:  # the pool's gradient divides in float32
+        sums = F.conv2d(
+            x.reshape([-1, 1, *x.shape[2:]]), paddle.ones([1, 1, *kernel], x.dtype), None, stride, padding
+        )
+        return sums.reshape([*x.shape[:2], *windows.counts]) / math.prod(kernel)
     return F.avg_pool2d(x, kernel, stride, padding, exclusive=False)
 
 
+def _means_by_slices(x: Any, counts: Shape) -> Any:
+    for axis, count in enumerate(counts, 2):
+        spans = [(at * x.shape[axis] // count, -(-(at + 1) * x.shape[axis] // count)) for at in range(count)]
+        x = paddle.stack([x.slice([axis], [a], [b]).sum(axis) / (b - a) for a, b in spans], axis)
+    return x
+
+
 def adaptive_means(x: Any, counts: Shape) -> Any:
+    if x.dtype == paddle.float64:  # the pool's gradient divides in float32
+        return _means_by_slices(x, counts)
     if x.ndim == 4:
         return F.adaptive_avg_pool2d(x, list(counts))
     planes = F.adaptive_avg_pool2d(x.flatten(1, 2), list(counts[1:])).reshape([*x.shape[:3], -1])
