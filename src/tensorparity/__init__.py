@@ -21,6 +21,8 @@ if TYPE_CHECKING:  # the names whose types matter to a caller
 
 _HOMES = {
     "case.declarations": "operation scenario",
+    "case.records": "record",
+    "case.forms": "written",
     "case.families": "unary binary reduction rearranges shares_memory",
     "case.specs": "tensor array mask indices constant Domain POSITIVE DIVISOR UNIT PROBABILITY",
     "case.model": "EXACT ROUNDED SCALED FLOORED SPREAD NORMALISED "

@@ -67,10 +67,14 @@ def pytest_configure(config: pytest.Config) -> None:
             if not config.option.collectonly and config.getoption("dist", "no") == "no":
                 workers.prepare([*settings.targets, settings.oracle])  # they start while the catalogue loads
             from tensorparity.suite.hooks import Reporting, Running
+            from tensorparity.suite.resuming import earlier_run
 
-            config.pluginmanager.register(Running(config.stash[_ROOT], settings, workers))
+            selection = _selection(config, settings.families)
+            earlier = earlier_run(settings, selection) if settings.resume and worker_input is None else None
+            done = earlier.passed if earlier else (worker_input or {}).get("tensorparity_done", ())
+            config.pluginmanager.register(Running(config.stash[_ROOT], settings, workers, done))
         if worker_input is None and not config.option.collectonly:
-            config.pluginmanager.register(Reporting(config, settings, _selection(config, settings.families)))
+            config.pluginmanager.register(Reporting(config, settings, selection, earlier))
     except InputError as error:
         raise pytest.UsageError(error) from None
 
@@ -94,7 +98,7 @@ def _destination(option: str) -> str:
 
 def _own_options(config: pytest.Config) -> argparse.Namespace:
     own = {name[2:].replace("-", "_"): config.getoption(_destination(name)) for name in OPTIONS}
-    return argparse.Namespace(strict=config.getoption("strict", False), **own)
+    return argparse.Namespace(strict=config.getoption("strict", False), keyword=config.option.keyword, **own)
 
 
 def _test_paths(config: pytest.Config, args: list[str]) -> list[str]:

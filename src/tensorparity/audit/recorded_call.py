@@ -35,7 +35,8 @@ def recorded_call(
     body = "\n".join(example["body"])
     tree, given = ast.parse(body), _arguments(api, body, parameters)
     tensors: dict[str, str] = example["dtypes"]
-    nearest, bound = _nearest(api, given, tensors, relatives, parameters)
+    by_hand = [case for case in relatives if not case.form]
+    nearest, bound = _nearest(api, given, tensors, by_hand or relatives, parameters)
     names = {name: name for name in tensors}
     options = {k: tuple(v) if isinstance(v, list) else v for k, v in example.get("options", {}).items()}
     values = options | {"options": options}
@@ -72,6 +73,7 @@ def recorded_call(
         gradient=tolerance,
         elementwise=bool(nearest and nearest.elementwise),
         writes=example["writes"],
+        form=None if "layer" in example else next((case.form for case in relatives if case.form), None),
         relatives=tuple(sorted(relatives, key=lambda case: case is not nearest)),
         dtype=dtype,
         names=names,

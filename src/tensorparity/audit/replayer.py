@@ -124,7 +124,7 @@ class Replayer:
             for case in self._relatives[site["api"]]
             for known, effect in self.engine.catalogue.effects_naming(case)
             if not (known.recorded_at or effect.is_general or effect.only_rewritten)
-            and {"values", "holds"} & effect.symptoms.keys()
+            and {"gives", "values", "holds"} & effect.symptoms.keys()
             and (not effect.dtypes or dtypes.intersection(effect.dtypes))
             and effect.holds_in(circumstances)
         )

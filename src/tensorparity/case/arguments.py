@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import ast
 import functools
+import inspect
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from tensorparity.case.dialect import api_of, dotted_name
+from tensorparity.case.forms import PYTORCH_NAMES, evaluate
 from tensorparity.case.model import Computation
 
 
@@ -43,12 +45,22 @@ def operands(api: str, source: str) -> Operands:
 
 
 @dataclass(frozen=True)
+class Binding:
+    arguments: Mapping[str, Any]  # every parameter, with the defaults
+    given: set[str]
+    by_position: list[str]
+
+
+@dataclass(frozen=True)
 class Arguments:
     computation: Computation
     values: Mapping[str, Any]  # of the inputs
 
     def get(self, name: str, position: int | None = None, default: Any = None) -> Any:
         """What is passed as PyTorch's parameter `name`, by keyword or at `position`."""
+        if spelling := self.computation.spelling:
+            names = {spelling.form.pytorch_name(one): one for one in spelling.given}
+            return spelling.arguments(self.values)[names[name]] if name in names else default
         passed = operands(self.computation.api, self.computation.source)
         for keyword in passed.keywords:
             if keyword.arg == name:
@@ -63,5 +75,24 @@ class Arguments:
             return values[position] if position < len(values) else default
         return self._value(positional[position]) if position < len(positional) else default
 
+    def bound(self) -> Binding | None:
+        """By the names of the API's record, if it has one that fits."""
+        form, spelling = self.computation.form, self.computation.spelling
+        if spelling:
+            return Binding(spelling.arguments(self.values), set(spelling.given), spelling.by_position)
+        if form is None:
+            return None
+        passed = operands(self.computation.api, self.computation.source)
+        ours = {theirs: name for name, theirs in PYTORCH_NAMES.items() if name in form.parameters}
+        try:
+            keywords = {ours.get(k.arg, k.arg): self._value(k.value) for k in passed.keywords if k.arg}
+            signature = inspect.Signature(list(form.parameters.values()))
+            binding = signature.bind(*map(self._value, passed.positional), **keywords)
+        except (TypeError, NameError):  # another overload
+            return None
+        given = set(binding.arguments)
+        binding.apply_defaults()
+        return Binding(binding.arguments, given, list(form.parameters)[: len(passed.positional)])
+
     def _value(self, node: ast.expr) -> Any:
-        return eval(ast.unparse(node), dict(self.values))
+        return evaluate(ast.unparse(ast.Subscript(ast.Name("_"), node))[2:-1], self.values)

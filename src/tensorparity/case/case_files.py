@@ -23,6 +23,7 @@ def load_cases(folders: Iterable[Path]) -> dict[str, Case]:
         if not folder.is_dir():
             raise InputError(f"{folder}: there is no such folder of cases")
         found = [case for path in _python_files(folder) for case in _load_file(path)]
+        found += [case for path in _record_files(folder) for case in _load_file(path)]
         found += _load_models(_python_files(folder / "models"))
         if not found:
             raise InputError(f"{folder}: no .py file here declares a case")
@@ -37,6 +38,11 @@ def load_cases(folders: Iterable[Path]) -> dict[str, Case]:
 
 def _python_files(folder: Path) -> list[Path]:
     return [path.resolve() for path in sorted(folder.glob("*.py")) if not path.name.startswith(("_", "."))]
+
+
+def _record_files(folder: Path) -> list[Path]:
+    """A file there that imports nothing of ours is the user's own code."""
+    return [path for path in _python_files(folder / "records") if b"tensorparity" in path.read_bytes()]
 
 
 def _load_models(paths: list[Path]) -> list[Case]:

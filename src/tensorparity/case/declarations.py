@@ -83,7 +83,7 @@ def operation(call: str, reference: Callable[..., Any] | None = None, /, **keywo
         raise ValueError(f"cannot tell which API {call!r} tests: name it with api=")
     case_id = options.name or "-".join([dialect.short_name(api), *dialect.keywords_of(result)])
     source = dialect.as_function(body, names)
-    case = _declare("operation", case_id, api, call.strip(), source, reference, options, inputs)
+    case = declare("operation", case_id, api, call.strip(), source, reference, options, inputs)
     if options.method:
         _declare_method(case, result, inplace=False)
     if options.inplace:
@@ -97,7 +97,7 @@ def scenario(
     if not isinstance(api, str):
         raise TypeError("a scenario names its API first: @scenario('torch.Tensor.backward', ...)")
 
-    def declare(function: Function) -> Function:
+    def decorate(function: Function) -> Function:
         names = [p for p in inspect.signature(function).parameters if p not in dialect.PROVIDED_NAMES]
         defaults = {"dtypes": ("float32",), "classes": ("ordinary", "invalid"), "gradient": False}
         options, inputs = _split(keywords, names, defaults | {"writes": True})
@@ -107,10 +107,10 @@ def scenario(
             if isinstance(statement, ast.FunctionDef) and statement.name == function.__name__:
                 statement.name, statement.args.args = "case", [ast.arg(name) for name in names]
         case_id = options.name or function.__name__
-        _declare("scenario", case_id, api, text, ast.unparse(module) + "\n", reference, options, inputs)
+        declare("scenario", case_id, api, text, ast.unparse(module) + "\n", reference, options, inputs)
         return function
 
-    return declare
+    return decorate
 
 
 def _split(
@@ -119,17 +119,17 @@ def _split(
     for name in names:
         if name in _OPTION_NAMES:
             raise ValueError(f"{name!r} is an option of cases, so an input needs another name")
-    _require("input or option", keywords, [*names, *_OPTION_NAMES])
+    require("input or option", keywords, [*names, *_OPTION_NAMES])
     for name in names:
         if name not in keywords:
             raise ValueError(f"the input {name!r} is not described: add, say, {name}=tensor('n')")
     options = Options(**{**defaults, **{k: _checked(k, v) for k, v in keywords.items() if k not in names}})
-    _require("dtype", options.dtypes, DTYPES)
-    _require("input class", options.classes, INPUT_CLASSES)
-    _require("aspect", [options.aspect], ASPECTS)
-    _require("need", filter(None, [options.needs]), NEEDS)
+    require("dtype", options.dtypes, DTYPES)
+    require("input class", options.classes, INPUT_CLASSES)
+    require("aspect", [options.aspect], ASPECTS)
+    require("need", filter(None, [options.needs]), NEEDS)
     for overrides in (*options.also, *options.invalid):
-        _require("input", overrides, names)
+        require("input", overrides, names)
     if not options.dtypes:
         raise ValueError("dtypes= is empty, so the case would never run")
     if not isinstance(options.tolerance, Tolerance):
@@ -148,13 +148,13 @@ def _checked(name: str, value: Any) -> Any:
     return value
 
 
-def _require(what: str, names: Iterable[str], valid: Sequence[str]) -> None:
+def require(what: str, names: Iterable[str], valid: Sequence[str]) -> None:
     for name in names:
         if name not in valid:
             raise ValueError(unknown(what, name, valid))
 
 
-def _declare(
+def declare(
     kind: str,
     case_id: str,
     api: str,

@@ -39,6 +39,11 @@ def plain_sample(case: Case, dtype: str) -> Sample:
     return _Lister(case, case.structures[0], dtype).sample("ordinary", 2)
 
 
+def ordinary_sample(case: Case, dtype: str, *, strided: bool) -> Sample:
+    lister = _Lister(case, case.structures[0], dtype)
+    return lister.sample("ordinary", lister.uneven, strided=strided)
+
+
 def fill_indices(spec: TensorSpec, sizes: Mapping[str, int], variant: int) -> Array:
     shape, limit = spec.shape(sizes), axis_size(spec.below or "0", sizes)
     random = np.random.RandomState(variant)
@@ -74,11 +79,12 @@ class _Lister:
         self.specs = specs_of(structure)
         self.edged = {name: spec for name, spec in self.specs.items() if spec.edges}
         self.names = size_names(structure)
+        self.uneven = {name: 2 + index % 3 for index, name in enumerate(self.names)}
         self.is_first = structure is case.structures[0]
         self.flat = case.elementwise and all(spec.axes == ("n",) for spec in self.specs.values())
 
     def samples(self) -> Iterator[Sample]:
-        uneven = {name: 2 + index % 3 for index, name in enumerate(self.names)}
+        uneven = self.uneven
         for sizes in (uneven, 3, 1) if self.names else (1,):
             yield from self._valid("ordinary", sizes)
         for input_class in VALUE_CLASSES:

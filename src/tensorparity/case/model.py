@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from tensorparity.case.forms import Form, Spelling
 from tensorparity.case.specs import TensorSpec
 from tensorparity.core.values import Array, Tensor, is_inexact
 
@@ -84,6 +85,8 @@ class Computation:
     writes: bool = False
     aspect: str = "value"  # what a wrong number means here
     lives: str | None = None  # the results' device, where it is not the target's
+    form: Form | None = None  # from its API's record
+    spelling: Spelling | None = None  # set for a call that is generated from that form
 
     @property
     def case_ids(self) -> tuple[str, ...]:
@@ -96,7 +99,7 @@ class Case(Computation):
     id: str
     family: str
     location: str  # file:line
-    kind: str  # "operation", "scenario" or "model"
+    kind: str  # "operation", "record", "scenario" or "model"
     structures: tuple[Structure, ...]  # the first is run on every dtype, the rest on the first dtype
     invalid: tuple[Structure, ...]
     dtypes: tuple[str, ...]
@@ -122,6 +125,7 @@ class Sample:
     input_class: str
     inputs: Mapping[str, Any]
     witness_of: str | None = None  # the id of a known difference
+    call: Case | None = None  # the generated call that it is for
 
     @property
     def tensors(self) -> dict[str, Tensor]:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import functools
 import math
-from dataclasses import dataclass
+import zlib
+from dataclasses import dataclass, replace
 from typing import Any
 
 import hypothesis
@@ -34,13 +35,32 @@ class Profile:
     edge_draws: int = 0  # samples of each class of values, mixed with ordinary ones
     sweeps: bool = True  # every dtype and structure
     fresh: bool = False  # a new seed for each run, and floats from Hypothesis's own strategy
+    one_in: int = 1  # of the further dtypes and structures
+    one_call_in: int = 1  # of the generated calls
+
+    def takes_dtype(self, case: Case, dtype: str) -> bool:
+        """A function and its methods go together, because they share their kernels."""
+        return dtype == case.dtypes[0] or _falls_on(f"{case.function_api} {dtype}", self.one_in)
+
+    def takes_call(self, label: str) -> bool:
+        return _falls_on(label, self.one_call_in)
+
+    def share_of(self, case: Case) -> Case:
+        first, *others = case.structures
+        taken = [one for at, one in enumerate(others) if _falls_on(f"{case.case_ids[0]} {at}", self.one_in)]
+        return replace(case, structures=(first, *taken))
+
+
+def _falls_on(name: str, one_in: int) -> bool:
+    return zlib.crc32(name.encode()) % one_in == 0
 
 
 PROFILES = {
     profile.name: profile
     for profile in (
         Profile("quick", draws=3, sweeps=False),
-        Profile("gate", draws=8),
+        Profile("gate", draws=2, one_in=8, one_call_in=16),
+        Profile("full", draws=8),
         Profile("deep", draws=20, edge_draws=5, fresh=True),
     )
 }
@@ -78,7 +98,7 @@ def _draw(
 
     @hypothesis.seed(seed)
     @hypothesis.settings(QUIET, max_examples=count, phases=[hypothesis.Phase.generate])
-    @hypothesis.given(_tensors(specs, input_class, dtype, fresh))
+    @hypothesis.given(tensors_of(specs, input_class, dtype, fresh))
     def collect(tensors: dict[str, Tensor]) -> None:
         drawn.append(tensors)
 
@@ -87,7 +107,7 @@ def _draw(
 
 
 @st.composite
-def _tensors(draw: st.DrawFn, specs: Specs, input_class: str, dtype: str, fresh: bool) -> dict[str, Tensor]:
+def tensors_of(draw: st.DrawFn, specs: Specs, input_class: str, dtype: str, fresh: bool) -> dict[str, Tensor]:
     sizes = {name: draw(st.integers(1, 4)) for name in size_names(dict(specs))}
     if not can_index(dict(specs), sizes):
         sizes = dict.fromkeys(sizes, max(sizes.values()))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tensorparity.case.model import Case, Computation
 from tensorparity.engine import programs
@@ -16,6 +16,7 @@ from tensorparity.results.record import worst
 from tensorparity.worker.protocol import Observation
 from tensorparity.worker.supervisor import Call, Worker
 
+_PATIENCE_WITH_A_KNOWN_HANG = 2.0
 _NEEDS_THE_LIBRARY = "a whole model imports torch, so it runs only through the library"
 
 
@@ -86,7 +87,6 @@ class Trial:
     ) -> None:
         self.computation, self.dtype, self.target, self.worker = computation, dtype, target, worker
         self.explainer = explainer
-        self.as_written = programs.as_written(computation)
         self.rewritten = programs.rewritten(computation, target.framework)
         self._surviving = [effect for effect in explainer.effects if effect.survives_rewrite]
         self._native = [effect for effect in explainer.effects if not effect.only_rewritten]
@@ -98,27 +98,31 @@ class Trial:
     def run(self, expectations: Sequence[Expectation]) -> list[Example]:
         if self._only_rewritten:
             return [self._run_rewritten(expectation) for expectation in expectations]
-        both = [self.as_written, *filter(None, [self.rewritten])]
+        written = [programs.as_written(e.computation) for e in expectations]
+        changed = [programs.rewritten(e.computation, self.target.framework) for e in expectations]
         calls = [
             Call(program, e.sample.inputs, e.wrt, (program, e.sample.input_class, e.sample.witness_of))
-            for program in both
-            for e in expectations
+            for program, e in zip([*written, *changed], [*expectations] * 2, strict=True)
+            if program is not None
         ]
         alone = {index for index, e in enumerate(expectations) if self.explainer.corrupts(e)}
+        for index in (index for index, e in enumerate(expectations) if self.explainer.hangs(e)):
+            calls[index] = replace(calls[index], patience=_PATIENCE_WITH_A_KNOWN_HANG)
+            alone.add(index)
         together = iter(self.worker.run([call for index, call in enumerate(calls) if index not in alone]))
         seen = [
             self._run_last(call) if index in alone else next(together) for index, call in enumerate(calls)
         ]
-        examples = []
-        for index, expectation in enumerate(expectations):
+        examples, seen_rewritten = [], iter(seen[len(expectations) :])
+        for index, (expectation, program) in enumerate(zip(expectations, changed, strict=True)):
             rewritten = None
-            if self.rewritten is not None:
-                observation = seen[len(expectations) + index]
+            if program is not None:
+                observation = next(seen_rewritten)
                 if observation.status in ("crashes", "timeout", "fault"):  # no reply said which were used
-                    observation.used = [api for _, module in self.rewritten.rewrites for api, _ in module]
-                if self.rewritten.library and observation.status != "missing":
+                    observation.used = [api for _, module in program.rewrites for api, _ in module]
+                if program.library and observation.status != "missing":
                     observation.used = sorted({*observation.used, self.computation.api})
-                if self.rewritten.library or observation.used or observation.status == "not_run":
+                if program.library or observation.used or observation.status == "not_run":
                     rewritten = self._judge(expectation, observation, self._surviving)
             as_written = self._judge(expectation, seen[index], self._native)
             examples.append(Example(expectation, as_written, rewritten))
@@ -127,9 +131,12 @@ class Trial:
     def run_fix(self, known: KnownDifference, expectations: Sequence[Expectation]) -> list[Judgement]:
         """Every other known difference may still show."""
         assert known.fix is not None
-        program = programs.fixed(self.computation, known.fix, self.target.adapter.alias or known.framework)
+        name = self.target.adapter.alias or known.framework
+        fixed = [programs.fixed(e.computation, known.fix, name) for e in expectations]
         others = [effect for effect in self._native if self.explainer.effects[effect] is not known]
-        seen = self.worker.run([Call(program, e.sample.inputs, e.wrt, program) for e in expectations])
+        seen = self.worker.run(
+            [Call(one, e.sample.inputs, e.wrt, one) for one, e in zip(fixed, expectations, strict=True)]
+        )
         return [self._judge(*pair, others) for pair in zip(expectations, seen, strict=True)]
 
     def shows(self, effect: Effect, example: Example) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -75,7 +76,7 @@ def compare(expectation: Expectation, observation: Observation) -> Comparison:
     return result
 
 
-def describe_structure(leaves: dict[str, Tensor]) -> str:
+def describe_structure(leaves: Collection[str]) -> str:
     return "one value" if list(leaves) == [""] else " ".join(leaves)
 
 

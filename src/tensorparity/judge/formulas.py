@@ -7,6 +7,7 @@ import contextlib
 import functools
 import inspect
 import re
+import types
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -14,7 +15,7 @@ import numpy as np
 
 from tensorparity.case.arguments import Arguments
 from tensorparity.case.dialect import short_name
-from tensorparity.case.model import Sample
+from tensorparity.case.model import Computation, Sample
 from tensorparity.core.values import DTYPES, cast, element_type, is_inexact, limits, widen
 from tensorparity.judge.compare import Mismatch
 from tensorparity.judge.expectation import Expectation
@@ -87,7 +88,23 @@ def names_for(mismatch: Mismatch, expectation: Expectation, facts: Mapping[str, 
         "reference": functools.partial(_reference_with, mismatch, expectation),
         "cast": lambda values, to=dtype: widen(cast(values, to)),
         "unbroadcast": unbroadcast,
-        **expectation.values,
+        **call_names(computation, expectation.values),
+    }
+
+
+def call_names(computation: Computation, values: Mapping[str, Any]) -> Names:
+    """The inputs, and for an API with a record the call by its parameters."""
+    form, binding = computation.form, Arguments(computation, values).bound()
+    if form is None or binding is None:
+        return dict(values)
+    return {
+        "call": types.SimpleNamespace(**binding.arguments),
+        "given": binding.given,
+        "by_position": binding.by_position,
+        "layout": computation.spelling.layout if computation.spelling else "",
+        "style": computation.spelling.style if computation.spelling else "",
+        "like": lambda **changes: form.answer({**binding.arguments, **changes}),
+        **values,
     }
 
 

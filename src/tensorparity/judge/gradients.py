@@ -12,7 +12,6 @@ import numpy as np
 from tensorparity.core.values import Array
 from tensorparity.judge.slopes import Differences, Function, Slopes
 
-_ONE_BY_ONE_UP_TO = 48
 _SHORTER = 2.0**-12
 _WELL_SCALED = (1e-4, 1e5)  # outside this, a step can vanish in rounding or jump over a whole period
 
@@ -41,6 +40,7 @@ def reference_gradients(
     pytorch: Mapping[str, Array],
     *,
     elementwise: bool,
+    one_by_one_up_to: int = 48,
 ) -> dict[str, Gradient]:
     """`representable` marks the results that are finite in the tested dtype; no other has a gradient."""
     scaled = [_is_well_scaled(values[name]) for name in wrt]
@@ -53,7 +53,7 @@ def reference_gradients(
         whole = (
             None
             if elementwise or name not in pytorch
-            else _as_a_whole(differences, pytorch[name], well_scaled)
+            else _as_a_whole(differences, pytorch[name], well_scaled, one_by_one_up_to)
         )
         gradients[name] = whole or _by_element(differences, pytorch.get(name), representable, well_scaled)
     return gradients
@@ -64,10 +64,10 @@ def _is_well_scaled(x: Array) -> Array:
     return np.asarray((size == 0) | ~np.isfinite(x) | ((size >= _WELL_SCALED[0]) & (size <= _WELL_SCALED[1])))
 
 
-def _as_a_whole(differences: Differences, pytorch: Array, well_scaled: Any) -> Gradient | None:
+def _as_a_whole(differences: Differences, pytorch: Array, well_scaled: Any, few: int) -> Gradient | None:
     """A verdict on all elements at once, where one on each would cost too much."""
     x = differences.x
-    many = x.size > _ONE_BY_ONE_UP_TO
+    many = x.size > few
     if well_scaled and not many:
         return None
     whole = from_pytorch(pytorch, x)

@@ -44,7 +44,7 @@ class Effect:
     given_up: str  # why the library has it, where that is a choice
     aspects: tuple[str, ...]
     when: Formula | None
-    symptoms: Mapping[str, Formula]  # by the part that they describe: values, holds, dtype, shape
+    symptoms: Mapping[str, Formula]  # by the part that they describe, or `gives` for all
     message: re.Pattern[str] | None
     corrupts: bool  # where `when` holds, the call may damage its process without ending it
     location: str

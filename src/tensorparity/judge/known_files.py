@@ -14,6 +14,7 @@ import numpy as np
 import scipy.special
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
+from tensorparity.case.calls import listed_spellings, sample_of
 from tensorparity.case.dialect import short_name
 from tensorparity.case.edges import plain_sample
 from tensorparity.case.literals import from_literal
@@ -38,7 +39,7 @@ _SCOPE = (
     "survives_rewrite",
     "only_rewritten",
 )
-_SYMPTOMS = ("values", "holds", "dtype", "shape")
+_SYMPTOMS = ("gives", "values", "holds", "dtype", "shape")
 _EFFECT = (*_SUBJECT, *_SCOPE, "aspect", "when", *_SYMPTOMS, "message", "corrupts", "given_up", "witness")
 _ENTRY = ("id", "kind", "summary", "fix", "no_rewrite", "upstream", "varies", "recorded_at", "also")
 
@@ -138,7 +139,7 @@ class _FileReader:
             table.fail(None, "say where it holds, with 'apis' or 'cases'")
         formulas = {key: self._formula(table, key) for key in ("when", *_SYMPTOMS) if key in table.data}
         if not table.data.keys() & {*_SYMPTOMS, "message"}:
-            table.fail(None, "say what happens instead, with values, holds, dtype, shape or message")
+            table.fail(None, "say what happens instead, with gives, values, holds, dtype, shape or message")
         only_rewritten = table.get("only_rewritten", bool, False)
         given_up = " ".join(table.get("given_up", str, "").split())
         return Effect(
@@ -184,16 +185,17 @@ class _FileReader:
         dtype = table.names("dtype", case.dtypes, case.dtypes[0])[0]
         if not any(effect.names(case) and effect.has_dtype(dtype) for effect in effects):
             table.fail("case", f"the witness is of {case.id} on {dtype}, which {entry_id} does not cover")
-        inputs = dict(plain_sample(case, dtype).inputs)
-        table.allow(("case", "dtype", "class", *inputs))
+        plain = _generated(table, case, dtype) if case.form else plain_sample(case, dtype)
+        inputs = dict(plain.inputs)
+        table.allow(("case", "dtype", "class", *["call"] * bool(case.form), *inputs))
         given = inputs.keys() & table.data.keys()
-        input_class = table.names("class", INPUT_CLASSES, None if given else "ordinary")[0]
+        input_class = table.names("class", INPUT_CLASSES, None if given else plain.input_class)[0]
         for name in given:
             try:
                 inputs[name] = _input(table.data[name], inputs[name], input_class == "non_contiguous")
             except (KeyError, TypeError, ValueError, OverflowError) as error:
                 table.fail(name, f"cannot read the witness's {name}: {type(error).__name__}: {error}")
-        return Witness(case.id, dtype, Sample(input_class, inputs, entry_id), tuple(effects))
+        return Witness(case.id, dtype, Sample(input_class, inputs, entry_id, plain.call), tuple(effects))
 
     def _fix(self, entry: Table, witnesses: list[Witness]) -> Fix | None:
         """It is run where a witness shows the difference, so it cannot pass for want of one."""
@@ -204,16 +206,25 @@ class _FileReader:
         table.allow(("case", "instead_of", "write"))
         name = table.names("case", {witness.case for witness in witnesses}, witnesses[0].case)[0]
         witness = next(witness for witness in witnesses if witness.case == name)
-        source = self.cases[name].source
+        case = witness.sample.call or self.cases[name]
         try:
             old, new = (
                 ast.unparse(ast.parse(table.get(key, str).strip())) for key in ("instead_of", "write")
             )
         except SyntaxError as error:
             table.fail(None, f"the fix is not Python: {error.msg}")
-        if not old or old not in source:
-            table.fail("instead_of", f"{name} does not hold {old!r}; it is {self.cases[name].text!r:.300}")
+        if not old or old not in case.source:
+            table.fail("instead_of", f"{name} does not hold {old!r}; it is {case.text!r:.300}")
         return Fix(name, witness.dtype, old, new, table.location())
+
+
+def _generated(table: Table, case: Case, dtype: str) -> Sample:
+    """The plain call, unless the witness names another."""
+    assert case.spelling is not None
+    if "call" not in table.data:
+        return sample_of(case, case.spelling, dtype)
+    listed = listed_spellings(case)
+    return sample_of(case, listed[table.names("call", listed)[0]], dtype)
 
 
 def _patterns(table: Table, key: str, names: Collection[str]) -> tuple[str, ...]:

@@ -153,6 +153,7 @@ class CaseExpectation(Expectation):
             self._representable,
             self._pytorch_gradients,
             elementwise=self.case.elementwise and len(self._float_leaves) == 1,
+            one_by_one_up_to=6 if self.case.spelling else 48,  # generated calls are many, and ordinary
         )
 
     @property

@@ -120,6 +120,7 @@ def _entry(name: str, group: list[_New]) -> dict[str, Any]:
 def _witness(new: _New) -> Any:
     witness = tomlkit.inline_table()
     witness.update({"case": new.case, "dtype": new.dtype, "class": new.finding["inputs"]})
+    witness.update({"call": new.finding["call"]} if "call" in new.finding else {})
     for name, literal in new.finding["arguments"].items():
         with contextlib.suppress(ValueError, TypeError):  # TOML has no None, so the case's own value stands
             witness[name] = _witness_input(literal)

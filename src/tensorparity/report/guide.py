@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from tensorparity.report.file_names import repro_path
+from tensorparity.report.parameters import unexercised
 from tensorparity.results.record import (
     CaseRecord,
     Cell,
@@ -85,6 +86,7 @@ class Guide:
     api: str
     cases: dict[str, CaseRecord] = field(default_factory=dict)
     targets: dict[str, OnTarget] = field(default_factory=lambda: defaultdict(OnTarget))
+    passed: set[str] | None = None  # the parameters that its cases pass; older results do not say
 
     @property
     def calls(self) -> list[str]:
@@ -94,6 +96,10 @@ class Guide:
     @property
     def first_case(self) -> CaseRecord:
         return self.cases[min(self.cases, key=_by_length)]
+
+    def unexercised(self, results: Results) -> list[str]:
+        signature = results.signatures.get(("torch", self.api))
+        return [] if self.passed is None else unexercised(signature, self.passed)
 
     def rewrites(self, results: Results, target: str) -> list[tuple[str, str]]:
         """The API and the source of each rewrite that ran, this API's own first."""
@@ -110,6 +116,8 @@ def guides(results: Results, items: Iterable[ItemRecord]) -> dict[str, Guide]:
         case = results.cases[item["case"]]
         guide = found.setdefault(case["api"], Guide(case["api"]))
         guide.cases[case["id"]] = case
+        if "parameters" in item:
+            guide.passed = {*(guide.passed or ()), *item["parameters"]}
         for cell in item["cells"]:
             _add_outcomes(guide.targets[cell["target"]], item["dtype"], cell)
             _add_findings(guide.targets[cell["target"]], results, item, cell)
@@ -140,6 +148,9 @@ def _add_findings(on: OnTarget, results: Results, item: ItemRecord, cell: Cell) 
         shown = finding.copy()
         shown.update({"arguments": {}, "test": {}, "program": {}})  # the bulk, which only scripts need
         known, case = results.known.get(finding["known"]), results.cases[item["case"]]
+        if "call" in finding:
+            case = case.copy()
+            case["text"] = finding["call"]
         sight = Sight(known, case, cell["target"], item["dtype"], shown, repro_path(item, cell, number))
         cause = finding["known"] or f"new {finding['aspect']} {case['id']}"
         earlier = on.sights.setdefault(cause, sight)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from tensorparity.results.record import SignatureRecord
@@ -55,6 +56,16 @@ def parameter_rows(torch: SignatureRecord | None, target: SignatureRecord | None
         notes = ["another name"] * (match != name) + ["another default"] * differs
         rows.append(Row(_text(name, default), _text(match, theirs), ", ".join(notes), differs))
     return rows + [Row("", _text(*parameter), "not in PyTorch's list") for parameter in left.items()]
+
+
+def unexercised(signature: SignatureRecord | None, passed: Collection[str]) -> list[str]:
+    """PyTorch's parameters that are not among those passed, which go by name or by number."""
+    names = [name for name, _ in (signature["parameters"] if signature else ()) if name != "self"]
+    return [
+        name
+        for index, name in enumerate(names)
+        if not name.startswith(("**", "_")) and {name.lstrip("*"), str(index)}.isdisjoint(passed)
+    ]
 
 
 def _meaning(name: str) -> str:

@@ -15,6 +15,7 @@ NO_GUEST = "in the same interpreter"
 def describe_finding(target: str, finding: Finding) -> str:
     run = ", rewritten" if finding["run"] == "rewritten" else ""
     rows = {"input": finding["shown"] or "none", "expected": finding["expected"], **finding["answers"]}
+    rows = ({"call": finding["call"]} if "call" in finding else {}) | rows
     width = max(map(len, rows))
     return "\n".join(
         [

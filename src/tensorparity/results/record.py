@@ -108,7 +108,8 @@ class Finding(TypedDict):
     expected: str
     answers: dict[str, str]  # by target
     test: dict[str, Any]  # what the reproduction script checks
-    program: dict[str, Any]  # the rewritten program, where that is the one that shows it
+    program: dict[str, Any]  # the one that shows it, where that is not the case's own as written
+    call: NotRequired[str]  # the generated call that shows it
 
 
 class Verdict(TypedDict):
@@ -138,6 +139,7 @@ class ItemRecord(TypedDict):
     cells: list[Cell]
     pairs: list[tuple[str, str, int, int]]  # two targets, the examples they agree on, and those both ran
     errors: list[str]  # faults of the harness, the machine or the case
+    parameters: NotRequired[dict[str, list[str]]]  # how each was passed, by name or by number
 
 
 class EndRecord(TypedDict):

@@ -11,6 +11,7 @@ import numpy as np
 
 from tensorparity.case.literals import numbers, show, show_inputs, to_literal
 from tensorparity.core.values import Tensor, cast, is_inexact
+from tensorparity.engine import programs
 from tensorparity.engine.targets import adapter_for, driver_source
 from tensorparity.engine.trial import Example, Trial
 from tensorparity.judge.compare import Mismatch, describe_structure
@@ -77,8 +78,11 @@ def to_finding(pending: PendingFinding, trial: Trial, others: Mapping[str, Examp
     shown = show_inputs(expectation.sample.inputs)
     if mismatch.aspect == "gradient":
         shown += f"; result weighted by {show(Tensor(expectation.weights, 'float64')).partition(' ')[2]}"
-    program = trial.rewritten if pending.run == "rewritten" else None
-    return {
+    call = expectation.computation
+    program = programs.as_written(call) if call.spelling else None
+    if pending.run == "rewritten":
+        program = programs.rewritten(call, trial.target.framework)
+    finding: Finding = {
         "aspect": mismatch.aspect,
         "inputs": expectation.sample.input_class,
         "run": pending.run,
@@ -94,6 +98,9 @@ def to_finding(pending: PendingFinding, trial: Trial, others: Mapping[str, Examp
         "test": _test(mismatch, expectation, trial),
         "program": dataclasses.asdict(program) if program else {},
     }
+    if call.spelling:
+        finding["call"] = call.spelling.label or call.text
+    return finding
 
 
 def _message(mismatch: Mismatch, expectation: Expectation) -> str:

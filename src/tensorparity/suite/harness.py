@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import re
 import shlex
 import time
@@ -74,6 +75,9 @@ class Harness:
         spent = time.monotonic() - started, self.engine.workers.kernels_compiled - kernels
         return Checked(item, [*records, item], self._failure(case, item), *spent)
 
+    def reference(self, case: Case, dtype: str) -> Reference:
+        return Reference(case, dtype, self._oracle(case))
+
     def close(self) -> None:
         self.engine.close()
 
@@ -95,12 +99,13 @@ class Harness:
             except Unavailable as error:
                 reasons[target.name] = f"needs {case.guest} {NO_GUEST}: {error}"
         cells: dict[str, Cell] = {}
-        pairs, errors, reason = [], [], ""
+        pairs, errors, parameters, reason = [], [], {}, ""
         try:
             if trials:
-                item = Item(Reference(case, dtype, self._oracle(case)), trials, self.catalogue, self.settings)
+                reference_of = functools.partial(self.reference, dtype=dtype)
+                item = Item(case, reference_of, trials, self.catalogue, self.settings)
                 cells = {trial.target.name: item.cell(trial) for trial in trials}
-                pairs, errors = item.pairs(), item.errors
+                pairs, errors, parameters = item.pairs(), item.errors, item.parameters
         except Unavailable as error:
             reason = f"PyTorch is this case's reference, and cannot run: {error}"
         except (BrokenCase, InputError) as error:
@@ -119,6 +124,7 @@ class Harness:
             "cells": row,
             "pairs": pairs,
             "errors": errors,
+            "parameters": parameters,
         }
 
     def _obstacle(self, case: Case, target: Target) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from pathlib import Path
 from typing import Any, cast
 
@@ -19,6 +19,7 @@ from tensorparity.engine.workers import Workers, first_start_notice
 from tensorparity.suite.guarded_output import GuardedOutput
 from tensorparity.suite.harness import Harness, item_keyword
 from tensorparity.suite.journal import Journal, to_message
+from tensorparity.suite.resuming import EarlierRun
 from tensorparity.suite.settings import Settings
 
 _MESSAGE = pytest.StashKey[str]()
@@ -32,9 +33,12 @@ def _group(case: Case) -> str:
 class Running:
     """In every process that collects or runs items."""
 
-    def __init__(self, root: Path, settings: Settings, workers: Workers) -> None:
+    def __init__(
+        self, root: Path, settings: Settings, workers: Workers, done: Iterable[Sequence[str]]
+    ) -> None:
         self.catalogue = Catalogue(root, settings.case_folders, settings.known_folders)
-        self.items = settings.items(self.catalogue)
+        kept = set(map(tuple, done))
+        self.items = [(c, dtype) for c, dtype in settings.items(self.catalogue) if (c.id, dtype) not in kept]
         self.harness = Harness(self.catalogue, settings, workers)
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
@@ -83,10 +87,13 @@ class Running:
 class Reporting:
     """In the one process that writes files."""
 
-    def __init__(self, config: pytest.Config, settings: Settings, selection: str) -> None:
+    def __init__(
+        self, config: pytest.Config, settings: Settings, selection: str, earlier: EarlierRun | None
+    ) -> None:
         self.config, self.settings = config, settings
+        self.done = sorted(earlier.passed) if earlier else []
         require_room_in_cache()
-        self.journal = Journal(settings, selection)
+        self.journal = Journal(settings, selection, earlier)
         self.lines: list[str] = []
         self.problems: list[str] = []
         self.trouble: tuple[str, int] | None = None  # of the machine: one line, and the exit status
@@ -97,6 +104,7 @@ class Reporting:
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
         node.workerinput["tensorparity_seed"] = self.settings.seed
+        node.workerinput["tensorparity_done"] = self.done
 
     @pytest.hookimpl(wrapper=True)
     def pytest_sessionstart(self) -> Generator[None, Any, Any]:
@@ -141,6 +149,8 @@ class Reporting:
             self._note_trouble(error)
             line, status = self.trouble or ("", 0)
             self.trouble = f"{line}; the finished results are in {self.journal.path}", status
+        if self.done and exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+            session.exitstatus = exitstatus = pytest.ExitCode.OK
         if self.trouble:
             session.exitstatus = self.trouble[1]
         elif self.problems and exitstatus == pytest.ExitCode.OK:

@@ -5,11 +5,13 @@ from __future__ import annotations
 import dataclasses
 import itertools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from tensorparity.case.calls import generated_samples
 from tensorparity.case.edges import listed_samples
+from tensorparity.case.exercised import exercised
 from tensorparity.case.literals import show_inputs
-from tensorparity.case.model import INPUT_CLASSES, Sample
+from tensorparity.case.model import INPUT_CLASSES, Case, Sample
 from tensorparity.case.strategies import drawn_samples
 from tensorparity.engine.catalogue import Catalogue
 from tensorparity.engine.trial import Example, Trial
@@ -28,16 +30,31 @@ _SHRUNK_PER_CELL = 3
 
 class Item:
     def __init__(
-        self, reference: Reference, trials: Sequence[Trial], catalogue: Catalogue, settings: Settings
+        self,
+        case: Case,
+        reference_of: Callable[[Case], Reference],
+        trials: Sequence[Trial],
+        catalogue: Catalogue,
+        settings: Settings,
     ) -> None:
-        self.reference, self.trials, self.settings = reference, trials, settings
-        self.case, self.dtype = reference.case, reference.dtype
+        self.reference, self.trials, self.settings = reference_of(case), trials, settings
+        self.case, self.dtype = case, self.reference.dtype
         self.witnesses = catalogue.witnesses[self.case.id, self.dtype]
         self.errors: list[str] = []
-        samples = listed_samples(self.case, self.dtype, all_structures=settings.profile.sweeps)
-        samples += drawn_samples(self.case, self.dtype, settings.profile, settings.seed)
+        profile = settings.profile_for(case, catalogue)
+        if case.form:
+            samples = generated_samples(case, self.dtype, profile, settings.seed)
+        else:
+            share = profile.share_of(case)
+            samples = listed_samples(share, self.dtype, all_structures=profile.sweeps)
+            samples += drawn_samples(share, self.dtype, profile, settings.seed)
+        self.parameters = exercised([sample.call for sample in samples if sample.call] or [case])
         samples += [witness.sample for _, witness in self.witnesses]
-        self.expectations: Sequence[Expectation] = reference.expect(samples)
+        self.expectations: Sequence[Expectation] = (
+            [reference_of(sample.call or case).expect([sample])[0] for sample in samples]
+            if case.form
+            else self.reference.expect(samples)
+        )
         self.examples = {trial.target.name: self._confirmed(trial) for trial in trials}
 
     def cell(self, trial: Trial) -> Cell:
@@ -160,6 +177,7 @@ class Item:
                 for example in examples
                 if example.expectation.sample.input_class in ("ordinary", "ties")
                 or example.expectation.sample.witness_of == known.id
+                if known.fix.instead_of in example.expectation.computation.source
             ]
             for expectation, judgement in zip(chosen, trial.run_fix(known, chosen), strict=True):
                 self.errors += [f"{trial.target.name}: {judgement.not_run}"] * judgement.is_fault
@@ -173,6 +191,8 @@ class Item:
     def _shrink(self, trial: Trial, pending: PendingFinding) -> None:
         if pending.mismatch.outcome in ("crashes", "timeout") or not pending.example.repeats:
             return  # each try would cost a restart, or prove nothing
+        if self.case.form:
+            return  # its tensors are small already, and their shapes go with its arguments
 
         def shows(sample: Sample) -> bool:
             return self._showing(trial, pending, sample) is not None

@@ -13,8 +13,9 @@ from typing import Any
 from tensorparity.core.errors import InputError
 from tensorparity.report import publishing, terminal
 from tensorparity.results.record import RESULTS_FORMAT, ItemRecord, RunRecord, identity
-from tensorparity.results.store import to_line
+from tensorparity.results.store import RESULTS_NAME, to_line
 from tensorparity.suite.harness import Checked
+from tensorparity.suite.resuming import EarlierRun
 from tensorparity.suite.settings import Settings
 
 
@@ -23,9 +24,9 @@ def to_message(checked: Checked) -> str:
 
 
 class Journal:
-    def __init__(self, settings: Settings, selection: str) -> None:
+    def __init__(self, settings: Settings, selection: str, earlier: EarlierRun | None = None) -> None:
         self.settings = settings
-        self.expected_items = 0
+        self.expected_items = self.kept_items = 0
         self._items = self._examples = self._kernels = self._errors = 0
         self._milliseconds: Counter[str] = Counter()
         self._written: set[tuple[str, ...]] = set()
@@ -38,21 +39,20 @@ class Journal:
         self._cut_off: OSError | None = None
         try:
             self._write(_run_record(settings, selection))
+            for record in earlier.records() if earlier else ():
+                self._take_record(record)
+            self.kept_items = self._items
         except OSError as error:
             self.path.unlink(missing_ok=True)
             raise InputError(f"cannot write a report to {settings.report_dir}: {error.strerror}") from None
+        if earlier and earlier.results.path.name != RESULTS_NAME:
+            earlier.results.path.unlink()  # this journal now holds all that passed in it
 
     def take(self, message: str) -> ItemRecord:
         data = json.loads(message)
         for record in data["records"]:
-            if record["type"] == "target":
-                self._note_target(record)
-            if record["type"] == "item" or identity(record) not in self._written:
-                self._write(record)
+            self._take_record(record)
         item: ItemRecord = data["records"][-1]
-        self._items += 1
-        self._errors += bool(item["errors"])
-        self._examples += sum(cell["examples"] for cell in item["cells"])
         self._kernels += data["kernels"]
         self._milliseconds[item["case"]] += round(data["seconds"] * 1000)
         return item
@@ -75,12 +75,24 @@ class Journal:
             lines.append(
                 f"{self._examples} comparisons, {self._kernels} kernels compiled; slowest: {slowest}"
             )
+        lines += [f"{self.kept_items} items were kept from the run before"] * bool(self.kept_items)
         lines += [f"INCOMPLETE: {gap}"] if gap else []
         return [*lines, f"Report: {self.settings.report_dir / 'index.html'}"], self._problems
 
+    def _take_record(self, record: Mapping[str, Any]) -> None:
+        if record["type"] == "target":
+            self._note_target(record)
+        if record["type"] == "item" or identity(record) not in self._written:
+            self._write(record)
+        if record["type"] == "item":
+            self._items += 1
+            self._errors += bool(record["errors"])
+            self._examples += sum(cell["examples"] for cell in record["cells"])
+
     def _gap(self, interrupted: bool) -> str:
-        if interrupted or self._items < self.expected_items or not self._items:
-            ran = f"{self._items} of {self.expected_items} items ran"
+        expected = self.kept_items + self.expected_items
+        if interrupted or self._items < expected or not self._items:
+            ran = f"{self._items} of {expected} items ran"
             return f"it was interrupted; {ran}" if interrupted else ran
         if not self._examples:
             return "nothing was compared"

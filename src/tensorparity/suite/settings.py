@@ -30,12 +30,13 @@ if TYPE_CHECKING:
 # Stands for the path of the suite, which a remote pytest worker must find for itself.
 INSTALLED_SUITE = "--tensorparity-suite"
 OPTIONS: dict[str, dict[str, Any]] = ENGINE_OPTIONS | {
-    "--profile": {"metavar": "NAME", "default": "gate", "help": "quick, gate (the default) or deep"},
+    "--profile": {"metavar": "NAME", "default": "gate", "help": "quick, gate (the default), full or deep"},
     "--report-dir": {"metavar": "DIR", "default": "reports/latest", "help": "default: reports/latest"},
     "--cases": {"metavar": "DIR", "help": "add a folder of your own cases", **REPEATED},
     "--family": {"metavar": "NAME", "help": "run only the cases of this file", **REPEATED},
     "--require-targets": {"action": "store_true", "help": "fail if a target cannot run"},
     "--shard": {"metavar": "I/N", "default": "", "help": "run the I-th of N parts"},
+    "--resume": {"action": "store_true", "help": "keep what passed in the last run in --report-dir"},
     "--input-seed": {"metavar": "N", "type": int, "help": "repeat the draws of a deep run"},
     "--no-shrink": {"action": "store_true", "help": "show new differences unconfirmed and unshrunk"},
 }
@@ -66,6 +67,8 @@ class Settings:
     require_targets: bool = False
     strict: bool = False
     shrink: bool = True
+    resume: bool = False
+    has_keyword: bool = False  # `-k` may name any item, also one outside the gate's share
     rerun_options: tuple[str, ...] = ()
 
     def items(self, catalogue: Catalogue) -> list[tuple[Case, str]]:
@@ -78,7 +81,17 @@ class Settings:
             for case in catalogue.cases.values()
             if case.family in (self.families or families) and self._in_shard(case)
             for dtype in (case.dtypes if self.profile.sweeps else case.dtypes[:1])
+            if self.profile_for(case, catalogue).takes_dtype(case, dtype)
+            or catalogue.witnesses[case.id, dtype]
+            or self.has_keyword
         ]
+
+    def profile_for(self, case: Case, catalogue: Catalogue) -> Profile:
+        """The gate takes a share of the catalogue, but all of a user's own cases."""
+        from tensorparity.case.strategies import PROFILES
+
+        is_whole = self.profile.name == "gate" and not catalogue.is_shipped(case)
+        return PROFILES["full"] if is_whole else self.profile
 
     def _in_shard(self, case: Case) -> bool:
         """A function and its methods stay together, because they share their kernels."""
@@ -110,6 +123,8 @@ def read_settings(options: argparse.Namespace, here: Path, seed: int | None = No
         shard=_shard(options.shard),
         require_targets=options.require_targets,
         strict=bool(getattr(options, "strict", False)),
+        resume=options.resume,
+        has_keyword=bool(getattr(options, "keyword", "")),
         shrink=not options.no_shrink,
         rerun_options=tuple(f"--{name}={value}" for name, value in repeated),
     )

@@ -30,6 +30,7 @@ class Call:
     inputs: Mapping[str, Any]
     wrt: Sequence[str] = ()  # the inputs to differentiate for
     group: Hashable = None  # once a call has ended the worker, the rest of its group is not run
+    patience: float | None = None  # seconds, in place of the usual limit, for a call that is known to hang
 
 
 class Worker:
@@ -117,7 +118,7 @@ class Worker:
             if last is None:
                 break
             status = (seen[last].gradient or seen[last]).status
-            if status in ("fault", "timeout") and last not in retried:
+            if status in ("fault", "timeout") and last not in retried and last.patience is None:
                 retried.add(last)
                 pending.appendleft(last)
                 continue
@@ -135,21 +136,21 @@ class Worker:
         while pending:
             process.let_replies_gather(len(pending))
             call = pending.popleft()
-            seen[call], spoiled = self._observe(process)
+            seen[call], spoiled = self._observe(process, call.patience)
             if call.wrt and seen[call].status == "returned":
-                seen[call].gradient, spoiled = self._observe(process)
+                seen[call].gradient, spoiled = self._observe(process, call.patience)
             if spoiled:
                 return call
         return None
 
-    def _observe(self, process: WorkerProcess) -> tuple[Observation, bool]:
-        reply, spoiled = self._receive(process)
+    def _observe(self, process: WorkerProcess, seconds: float | None) -> tuple[Observation, bool]:
+        reply, spoiled = self._receive(process, seconds)
         return Observation(**reply), spoiled
 
-    def _receive(self, process: WorkerProcess) -> tuple[dict[str, Any], bool]:
+    def _receive(self, process: WorkerProcess, seconds: float | None = None) -> tuple[dict[str, Any], bool]:
         """A reply, and whether the process that gave it is gone."""
         try:
-            reply = process.receive()
+            reply = process.receive(seconds)
         except WorkerDied as death:
             reply = {"status": death.status, "message": str(death), "restart": True}
         self.kernels_compiled += reply.pop("kernels", 0)

@@ -32,6 +32,7 @@ _BOOKKEEPING = frozenset(
 _AUTOGRAD = frozenset("backward grad requires_grad_ retain_grad register_hook".split())
 _FORM_ONLY = frozenset("shape size dim ndim numel nelement __len__".split())
 _UNINITIALISED = frozenset("empty empty_like new_empty empty_strided".split())
+_RECURRENT_KERNELS = frozenset("lstm gru rnn_tanh rnn_relu".split())
 _SAVE_SECONDS = 2.0
 
 
@@ -69,6 +70,9 @@ class Recorder(TorchFunctionMode):  # type: ignore[misc]
         if not api or name in _AUTOGRAD or api.endswith(".__set__"):
             autograd = "it steers autograd; gradients are compared call by call"
             site.unchecked = autograd if api else "it has no public name"
+            return run()
+        if name in _RECURRENT_KERNELS and self.in_layer:
+            site.unchecked = "a recurrent layer is not replayed: see `tensorparity explain nn.LSTM`"
             return run()
         if name in _FORM_ONLY and site.examples:
             return run()

@@ -17,7 +17,7 @@ from tensorparity.audit.recording.expressions import dtype_name, snapshot
 
 
 @dataclass
-class Form:
+class CallForm:
     """One set of shapes and Python arguments."""
 
     count: int = 0
@@ -34,7 +34,7 @@ class Site:
     count: int = 0
     unchecked: str = ""  # why some or all of its calls cannot be replayed
     examples: list[dict[str, Any]] = field(default_factory=list)
-    forms: dict[Any, Form] = field(default_factory=dict)
+    forms: dict[Any, CallForm] = field(default_factory=dict)
 
 
 class Store:
@@ -57,7 +57,7 @@ class Store:
         if key not in site.forms and len(site.forms) >= FORMS:
             site.unchecked = f"only its first {FORMS} sets of shapes and arguments were kept"
             return False
-        form = site.forms.setdefault(key, Form())
+        form = site.forms.setdefault(key, CallForm())
         form.count += 1
         if form.kept >= 2 * EXAMPLES:
             return False
