@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from tensorparity import EXACT, FLOATS, FLOORED, operation, tensor, unary
+from tensorparity import EXACT, FLOATS, FLOORED, operation, record, tensor, unary
 
 SINGLE = ("float32",)
 SELU_SCALE, SELU_ALPHA = 1.0507009873554805, 1.6732632423543772
@@ -123,3 +123,107 @@ operation("F.softmin(x, dim=dim)", lambda x, dim: softmax(-x, dim), dtypes=SINGL
 operation("torch.log_softmax(x, dim)", log_softmax, method=True, dtypes=SINGLE, tolerance=FLOORED, **ROWS)
 operation("F.log_softmax(x, dim=dim)", log_softmax, also=OTHER_AXES[:1], tolerance=FLOORED, **ROWS)
 operation("F.log_softmax(x)", lambda x: log_softmax(x, implicit_dim(x)), tolerance=FLOORED, **NO_AXIS)
+
+
+VALUES, CUBE = tensor("3 4"), tensor("2 3 4")
+
+
+def activation(name, layer, reference, **values):
+    record(f"F.{name}", reference, forms=f"torch.nn.{layer}(...)(x)", **dict(x=VALUES) | values)
+
+
+def in_place_too(function):
+    return lambda x, inplace=False: function(x)
+
+
+def softmaxes(name, layer, function, **options):
+    def reference(x, dim=None, _stacklevel=3, dtype=None):
+        return function(x, implicit_dim(x) if dim is None else dim)
+
+    values = dict(x=[VALUES, CUBE], dim=[0, -1], dtype="float64", gradient=FLOORED, **options)
+    record(f"F.{name}", reference, forms=f"torch.nn.{layer}(<dim>)(x)", **values)
+    if name != "softmin":
+        record(f"torch.{name}", lambda x, dim, dtype=None: function(x, dim), spellings="method", **values)
+
+
+activation("relu", "ReLU", in_place_too(relu))
+activation("relu6", "ReLU6", in_place_too(lambda x: np.clip(x, 0, 6)))
+# PyTorch's slope is a float32 1/6 in every dtype, so it sets no standard for float64.
+HARD = dict(reference=in_place_too(hardsigmoid), tolerance=FLOORED)
+activation("hardsigmoid", "Hardsigmoid", dtypes=("float32", "float16", "bfloat16"), **HARD)
+activation(
+    "hardsigmoid",
+    "Hardsigmoid",
+    dtypes="float64",
+    gradient=False,
+    label="float64",
+    inplace=[],
+    views=False,
+    **HARD,
+)
+activation("hardswish", "Hardswish", in_place_too(lambda x: x * hardsigmoid(x)), gradient=FLOORED)
+activation("silu", "SiLU", in_place_too(lambda x: x * special.expit(x)), gradient=FLOORED)
+activation("mish", "Mish", in_place_too(lambda x: x * np.tanh(softplus(x))), gradient=FLOORED)
+activation("selu", "SELU", in_place_too(lambda x: SELU_SCALE * elu(x, SELU_ALPHA)), gradient=FLOORED)
+activation("elu", "ELU", lambda x, alpha=1.0, inplace=False: elu(x, alpha), alpha=0.5, gradient=FLOORED)
+activation(
+    "celu", "CELU", lambda x, alpha=1.0, inplace=False: alpha * elu(x / alpha), alpha=0.5, gradient=FLOORED
+)
+activation(
+    "leaky_relu",
+    "LeakyReLU",
+    lambda x, negative_slope=0.01, inplace=False: leaky_relu(x, negative_slope),
+    negative_slope=0.25,
+)
+activation(
+    "hardtanh",
+    "Hardtanh",
+    lambda x, min_val=-1.0, max_val=1.0, inplace=False: np.clip(x, min_val, max_val),
+    min_val=-0.25,
+    max_val=3.0,
+)
+activation(
+    "threshold",
+    "Threshold",
+    lambda x, threshold, value, inplace=False: np.where(x <= threshold, value, x),
+    threshold=[0.5, -0.25],
+    value=-3.0,
+)
+activation("hardshrink", "Hardshrink", lambda x, lambd=0.5: np.where(abs(x) <= lambd, 0, x), lambd=1.5)
+activation("softshrink", "Softshrink", lambda x, lambd=0.5: x - np.clip(x, -lambd, lambd), lambd=1.5)
+activation("softplus", "Softplus", softplus, beta=2.0, threshold=1.5)
+activation("logsigmoid", "LogSigmoid", lambda x: special.log_expit(x))
+activation("softsign", "Softsign", lambda x: x / (1 + abs(x)), gradient=FLOORED)
+activation("tanhshrink", "Tanhshrink", lambda x: x - np.tanh(x), tolerance=FLOORED)
+activation("sigmoid", "Sigmoid", lambda x: special.expit(x), gradient=FLOORED)
+activation("tanh", "Tanh", lambda x: np.tanh(x), gradient=FLOORED)
+activation("glu", "GLU", glu, x=tensor("2 4"), dim=0, gradient=FLOORED)
+record(
+    "F.gelu",
+    lambda x, *, approximate="none": gelu_by_tanh(x) if approximate == "tanh" else x * special.ndtr(x),
+    forms="torch.nn.GELU(<approximate>)(x)",
+    x=VALUES,
+    approximate="tanh",
+    tolerance=FLOORED,
+)
+record(
+    "F.rrelu",
+    lambda x, lower=1 / 8, upper=1 / 3, training=False, inplace=False: leaky_relu(x, (lower + upper) / 2),
+    forms="torch.nn.RReLU(<lower upper inplace>).eval()(x)",
+    x=VALUES,
+    lower=0.25,
+    upper=[0.5, 0.25],
+    refuses=lambda lower, upper, training: training and lower != upper,  # the slope would be random
+)
+record("F.prelu", prelu, x=[CUBE, tensor("2 3")], weight=[tensor("3"), tensor("1")])
+record(
+    "torch.nn.PReLU(...).to(x.dtype)(x)",
+    lambda x, num_parameters=1, init=0.25: leaky_relu(x, init),
+    x=CUBE,
+    num_parameters=3,
+    init=0.5,
+)
+softmaxes("softmax", "Softmax", softmax)
+softmaxes("softmin", "Softmin", lambda x, dim: softmax(-x, dim))
+softmaxes("log_softmax", "LogSoftmax", log_softmax, tolerance=FLOORED)
+record("torch.nn.Softmax2d()(x)", lambda x: softmax(x, -3), x=[tensor("2 3 2 2"), CUBE], gradient=FLOORED)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tensorparity import EXACT, FLOATS, operation, tensor
+from tensorparity import EXACT, FLOATS, operation, record, tensor
 
 SINGLE = ("float32",)
 
@@ -200,4 +200,190 @@ operation(
     kernel=(2, 3),
     invalid=[dict(size=(3, 3))],
     dtypes=SINGLE,
+)
+
+
+def axes(*sizes):
+    return " ".join(str(size) for size in sizes if size)
+
+
+def uneven(*sizes):
+    """A value for each axis, and none the same as the next."""
+    return lambda rank: sizes[-rank:]
+
+
+def images(batch):
+    return lambda rank: tensor(axes(batch, 2, *(3, 4, 5)[-rank:]))
+
+
+def batched(function, x, rank, *arguments):
+    return function(x, *arguments) if x.ndim == rank + 2 else function(x[None], *arguments)[0]
+
+
+def convolved(x, weight, bias=None, stride=1, padding=0, dilation=1, groups=1):
+    bias, padding = 0 if bias is None else bias, 0 if padding == "valid" else padding
+    return batched(conv, x, weight.ndim - 2, weight, bias, stride, padding, dilation, groups)
+
+
+def transposed(x, weight, bias=None, stride=1, padding=0, output_padding=0, groups=1, dilation=1):
+    rest = 0 if bias is None else bias, stride, padding, output_padding, groups, dilation
+    return batched(conv_transpose, x, weight.ndim - 2, weight, *rest)
+
+
+def conv_layer(
+    x,
+    w,
+    b,
+    in_channels,
+    out_channels,
+    kernel_size,
+    stride=1,
+    padding=0,
+    dilation=1,
+    groups=1,
+    bias=True,
+    padding_mode="zeros",
+):
+    if padding_mode != "zeros":
+        rank = w.ndim - 2
+        total = (
+            (np.array(kernel_size) - 1) * dilation if padding == "same" else np.multiply(padding, [2] * rank)
+        )
+        widths = [(0, 0)] * (x.ndim - rank) + [(n // 2, n - n // 2) for n in total]
+        x, padding = (
+            np.pad(x, widths, dict(replicate="edge", circular="wrap").get(padding_mode, padding_mode)),
+            0,
+        )
+    return convolved(x, w, b, stride, padding, dilation, groups)
+
+
+def transposed_layer(
+    x,
+    w,
+    b,
+    in_channels,
+    out_channels,
+    kernel_size,
+    stride=1,
+    padding=0,
+    output_padding=0,
+    groups=1,
+    bias=True,
+    dilation=1,
+):
+    return transposed(x, w, b, stride, padding, output_padding, groups, dilation)
+
+
+def holding(layer, weight, bias):
+    """Plain tensors take the parameters' places, so that their gradients are checked like any input's."""
+    del layer.weight
+    layer.weight = weight
+    if bias is not None:
+        del layer.bias
+        layer.bias = bias
+    return layer
+
+
+def filters(rank, groups):
+    return tensor(axes(4, 2 // groups, *KERNEL[-rank:]))
+
+
+def transposed_filters(rank, groups):
+    return tensor(axes(2, 4 // groups, *KERNEL[-rank:]))
+
+
+KERNEL = (1, 2, 3)
+WINDOWS = dict(ranks=(1, 2, 3), x=[images(2), images(0)], stride=uneven(2, 1, 2), dilation=2, groups=2)
+FORWARD = WINDOWS | dict(
+    padding=[uneven(1, 2, 1), "same"], refuses=lambda padding, stride: padding == "same" and stride != 1
+)
+BACKWARD = WINDOWS | dict(
+    padding=uneven(0, 2, 1),
+    output_padding=uneven(1, 0, 1),
+    refuses=lambda output_padding, stride, dilation: output_padding != 0 and stride == dilation == 1,
+)
+LAYER = dict(
+    b=lambda bias: tensor("4") if bias else None,
+    in_channels=2,
+    out_channels=4,
+    kernel_size=uneven(*KERNEL),
+    views=False,
+)
+record("F.conv{n}d", convolved, weight=filters, bias=tensor("4"), **FORWARD)
+record("F.conv_transpose{n}d", transposed, weight=transposed_filters, bias=tensor("4"), **BACKWARD)
+record(
+    "holding(torch.nn.Conv{n}d(...), w, b)(x)",
+    conv_layer,
+    w=filters,
+    padding_mode=["reflect", "replicate", "circular"],
+    **FORWARD,
+    **LAYER,
+)
+record(
+    "holding(torch.nn.ConvTranspose{n}d(...), w, b)(x)",
+    transposed_layer,
+    w=transposed_filters,
+    **BACKWARD,
+    **LAYER,
+)
+
+ROWS = dict(x=[tensor("2 3"), tensor("3"), tensor("2 2 3")])
+record(
+    "F.linear",
+    lambda x, weight, bias=None: x @ weight.T + (0 if bias is None else bias),
+    weight=[tensor("4 3"), tensor("3 3")],
+    bias=lambda weight: tensor(weight.axes[0]),
+    **ROWS,
+)
+record(
+    "holding(torch.nn.Linear(...), w, b)(x)",
+    lambda x, w, b, in_features, out_features, bias=True: x @ w.T + (b if bias else 0),
+    w=tensor("3 3"),
+    b=lambda bias: tensor("3") if bias else None,
+    in_features=3,
+    out_features=3,
+    **ROWS,
+)
+
+
+def bilinear(input1, input2, weight, bias=None):
+    return np.einsum("...i,oij,...j->...o", input1, weight, input2) + (0 if bias is None else bias)
+
+
+TWO_INPUTS = dict(input1=tensor("2 3"), input2=tensor("2 2"))
+record("F.bilinear", bilinear, weight=tensor("4 3 2"), bias=tensor("4"), **TWO_INPUTS)
+record(
+    "holding(torch.nn.Bilinear(...), w, b)(input1, input2)",
+    lambda input1, input2, w, b, in1_features, in2_features, out_features, bias=True: bilinear(
+        input1, input2, w, b
+    ),
+    w=tensor("4 3 2"),
+    b=LAYER["b"],
+    in1_features=3,
+    in2_features=2,
+    out_features=4,
+    **TWO_INPUTS,
+)
+
+SLIDING = dict(kernel_size=(2, 3), dilation=(2, 1), padding=1, stride=(1, 2))
+record(
+    "F.unfold",
+    lambda x, kernel_size, dilation=1, padding=0, stride=1: batched(
+        unfold, x, 2, per_axis(kernel_size, 2), dilation, padding, stride
+    ),
+    forms="torch.nn.Unfold(...)(x)",
+    x=[tensor("2 2 4 5"), tensor("2 4 5")],
+    **SLIDING,
+)
+record(
+    "F.fold",
+    lambda x, output_size, kernel_size, dilation=1, padding=0, stride=1: fold(
+        x, output_size, kernel_size, dilation, padding, stride
+    ),
+    forms="torch.nn.Fold(...)(x)",
+    x=lambda dilation, padding, stride: tensor(
+        axes(2, 6, np.prod(count_places(np.add((4, 5), 2 * padding), (2, 3), stride, dilation)))
+    ),
+    output_size=(4, 5),
+    **SLIDING,
 )

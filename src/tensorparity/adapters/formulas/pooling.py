@@ -35,3 +35,27 @@ def averaged(argument: Callable[..., Any], counts: Any, cot: Any, whole_kernel: 
         terms = np.moveaxis(values, axis, -1)[..., None, :] * shares
         values = np.moveaxis(np.where(shares != 0, terms, 0).sum(-1), -1, axis)
     return values
+
+
+def pooled_means(
+    call: Any, rank: int, ceil_mode: bool, divisor: str | float, keeps_every_window: bool = True
+) -> Any:
+    """`divisor` is a number, or what is counted: the `image`, that with its `padding`, or the `kernel`."""
+    values, kernel, padding = call.x, call.kernel_size, getattr(call, "padding", 0)
+    columns = np.broadcast_arrays(values.shape[-rank:], kernel, call.stride or kernel, padding)
+    for axis, (size, width, stride, pad) in enumerate(zip(*columns, strict=True), -rank):
+        span = size + 2 * pad - width
+        starts = np.arange((-(-span // stride) if ceil_mode else span // stride) + 1)[:, None] * stride - pad
+        starts = starts if keeps_every_window else starts[starts[:, 0] < size]
+        inside = (np.arange(size) >= starts) & (np.arange(size) < starts + width)
+        counts = {
+            "image": inside.sum(1, keepdims=True),
+            "padding": np.minimum(width, size + pad - starts),
+            "kernel": width,
+        }.get(str(divisor), 1)
+        values = np.moveaxis(np.moveaxis(values, axis, -1) @ (inside / counts).T, -1, axis)
+    return values if isinstance(divisor, str) else values / divisor
+
+
+def rank_of(api: str) -> int:
+    return int(api[-2])

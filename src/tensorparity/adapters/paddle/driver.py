@@ -73,7 +73,10 @@ def gradients(
     for tensor in inputs:
         tensor.stop_gradient = False
     results = function(*inputs)
-    tracked = [(results[i], w) for i, w in enumerate(weights(results)) if not results[i].stop_gradient]
+    tracked: dict[int, tuple[Any, Any]] = {}  # Paddle refuses a result that is listed twice
+    for result, weight in zip(results, weights(results), strict=True):
+        if not result.stop_gradient:
+            tracked[id(result)] = result, weight + tracked[id(result)][1] if id(result) in tracked else weight
     if tracked:
-        paddle.autograd.backward([pair[0] for pair in tracked], [pair[1] for pair in tracked])
+        paddle.autograd.backward(*map(list, zip(*tracked.values(), strict=True)))
     return [tensor.grad for tensor in inputs]
