@@ -42,7 +42,8 @@ for item in items:
 everywhere = set.intersection(*ran.values())
 lines = [
     node.end_lineno - node.lineno + 1
-    for file in (ROOT / "cases").glob("*.py")
+    for file in (ROOT / "cases").rglob("*.py")
+    if file.parent.name != "models"
     for node in ast.parse(file.read_text()).body
     if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)
 ]

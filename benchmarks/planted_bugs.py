@@ -1,4 +1,4 @@
-"""Plants each bug in turn, runs the gate's cases for its API, and prints how many were caught."""
+"""Plants each bug in turn, runs the full profile for its API, and prints how many were caught."""
 
 from __future__ import annotations
 
@@ -29,24 +29,27 @@ def register_adapters(folder: Path) -> None:
 
 
 def first_failure(catalogue: Catalogue, bug: Bug, planted: bool) -> tuple[bool, str]:
-    """Whether a wrong answer failed the gate on the cases of the bug's API, and what failed it."""
+    """Whether a wrong answer failed the run on the cases of the bug's API, and what failed it."""
     parser = argparse.ArgumentParser()
     declare_options(parser)
-    settings = read_settings(parser.parse_args([f"--targets=planted_{bug.framework}-cpu"]), ROOT)
+    settings = read_settings(
+        parser.parse_args([f"--targets=planted_{bug.framework}-cpu", "--profile=full"]), ROOT
+    )
     target = dataclasses.replace(settings.targets[0], device=bug.device)
     harness = Harness(catalogue, dataclasses.replace(settings, targets=(target,)))
     os.environ["PLANTED_BUG"] = bug.name if planted else ""
+    other_failure = ""
     try:
         for case, dtype in settings.items(catalogue):
             if case.api == bug.api and (checked := harness.check(case, dtype)).failure:
                 new = [f for cell in checked.item["cells"] for f in cell["findings"] if not f["known"]]
                 # A fault that merely raises would be too easy to count.
-                wrong = [f for f in new if f["as_written"] == "differs"]
-                what = f"{wrong[0]['aspect']} on {wrong[0]['inputs']} input" if wrong else checked.failure
-                return bool(wrong), f"{case.id}-{dtype}: {what}"
+                for wrong in (f for f in new if f["as_written"] == "differs"):
+                    return True, f"{case.id}-{dtype}: {wrong['aspect']} on {wrong['inputs']} input"
+                other_failure = other_failure or f"{case.id}-{dtype}: {checked.failure}"
     finally:
         harness.close()
-    return False, ""
+    return False, other_failure
 
 
 def main() -> int:
@@ -68,7 +71,7 @@ def main() -> int:
             if caught and not options.no_control and (alarm := first_failure(catalogue, bug, False)[1]):
                 caught, where = False, f"red without the bug too: {alarm}"
             score += caught
-            print(f"{'caught' if caught else 'MISSED'}  {bug.name:38}{where}", flush=True)
+            print(f"{'caught' if caught else 'MISSED'}  {bug.name:42}{where}", flush=True)
     print(f"{score} of {len(bugs)} planted bugs caught")
     return int(score < len(bugs))
 

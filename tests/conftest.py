@@ -19,6 +19,6 @@ def catalogue():
 @pytest.fixture(scope="session")
 def harness(catalogue):
     """The three real frameworks, each started when a test first needs it."""
-    harness = Harness(catalogue, settings())
+    harness = Harness(catalogue, settings("--profile=full"))
     yield harness
     harness.close()

@@ -29,13 +29,13 @@ def baseline():
     return Results(ROOT / "reports" / "baseline")
 
 
-def test_the_baseline_is_a_green_gate_of_todays_catalogue(catalogue, baseline):
+def test_the_baseline_is_a_green_full_run_of_todays_catalogue(catalogue, baseline):
     require_baseline_quality(baseline)
     stored = {(item["case"], item["dtype"]) for item in baseline.items()}
-    assert stored == {(case.id, dtype) for case, dtype in settings().items(catalogue)}
+    assert stored == {(case.id, dtype) for case, dtype in settings("--profile=full").items(catalogue)}
 
 
-def test_the_gate_agrees_with_the_baseline_and_a_changed_cell_does_not(harness, baseline, tmp_path):
+def test_a_run_agrees_with_the_baseline_and_a_changed_cell_does_not(harness, baseline, tmp_path):
     records = [
         r
         for name in ("prod", "round")
@@ -50,11 +50,11 @@ def test_the_gate_agrees_with_the_baseline_and_a_changed_cell_does_not(harness, 
     assert len(disagreements(Results(tmp_path), baseline)) == 1
 
 
-def test_400_apis_ran_on_every_target(baseline):
+def test_800_apis_ran_on_every_target(baseline):
     ran = {name: set() for name in baseline.targets}
     for (case, _, target), cell in baseline.cells().items():
         ran[target].update([baseline.counted_as[baseline.cases[case]["api"]]] * bool(cell["examples"]))
-    assert len(set.intersection(*ran.values())) >= 400
+    assert len(set.intersection(*ran.values())) >= 800
 
 
 def names_in(source):

@@ -34,8 +34,8 @@ def examples(tmp_path):
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "console")], ids=lambda page: page.name)
 def test_commands_run_and_print_what_is_shown(page, examples):
-    if page.name == "cases.md":
-        write(examples / "mine" / "elementwise.py", blocks(page, "python")[0])
+    if page.name in ("cases.md", "records.md"):
+        write(examples / "mine" / "own.py", blocks(page, "python")[0])
     for command, shown in re.findall(
         r"^\$ (.*)\n((?:[^$].*\n)*)", "".join(blocks(page, "console")), re.MULTILINE
     ):

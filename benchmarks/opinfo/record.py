@@ -52,7 +52,7 @@ def recorded(op, name, sample):
 
 
 warnings.simplefilter("ignore")
-operators = []
+chosen = []
 for op in op_db:
     if (
         op.name.startswith(NOT_FOR_MODELS)
@@ -72,5 +72,5 @@ for op in op_db:
         if len(calls) < options["samples"]:
             with contextlib.suppress(Exception):
                 calls += filter(None, [recorded(op, name, sample)])
-    operators.append(calls)
-Path(sys.argv[1]).write_bytes(pickle.dumps(operators))
+    chosen += calls
+Path(sys.argv[1]).write_bytes(pickle.dumps(chosen))

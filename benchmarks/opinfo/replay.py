@@ -79,7 +79,7 @@ def in_a_fork(calls):
 
 
 warnings.simplefilter("ignore")
-left = [call for calls in pickle.loads(Path(sys.argv[1]).read_bytes()) for call in calls]
+left = pickle.loads(Path(sys.argv[1]).read_bytes())
 while left := left[in_a_fork(left) :]:
     name, arguments, keywords, *_ = left.pop(0)
     say(name, "crashes", f"{arguments} {keywords}")

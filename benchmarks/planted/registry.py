@@ -37,5 +37,7 @@ def plant(module: Any, functional: Any) -> None:
     """Does nothing without PLANTED_BUG, which makes the control."""
     if chosen := BUGS.get(os.environ.get("PLANTED_BUG", "")):
         prefix, _, name = chosen.api.rpartition(".")
-        owner = functional if prefix == "torch.nn.functional" else module
+        owner = (
+            functional if prefix == "torch.nn.functional" else module.nn if prefix == "torch.nn" else module
+        )
         setattr(owner, name, functools.partial(chosen.fault, getattr(owner, name)))

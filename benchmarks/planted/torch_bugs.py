@@ -238,3 +238,61 @@ def float16_comes_back_as_float32(real, x):
 @bug("torch.erf", quick=True, device="simulated:0")
 def silent_cpu_fallback(real, x):
     return real(x).as_subclass(torch.Tensor)
+
+
+# Wrong only for a pair of arguments, a keyword, a view, a variant or bfloat16
+
+
+@bug(F + "conv1d", quick=True)
+def dilation_dropped_beside_same_padding(real, *args, **kwargs):
+    return real(*args, **kwargs | ({"dilation": 1} if kwargs.get("padding") == "same" else {}))
+
+
+@bug(F + "nll_loss")
+def weight_dropped_beside_an_ignored_index(real, *args, **kwargs):
+    return real(*args, **kwargs | ({"weight": None} if {"weight", "ignore_index"} <= set(kwargs) else {}))
+
+
+@bug("torch.roll")
+def shifts_negated_by_keyword(real, *args, **kwargs):
+    return real(*args, **kwargs | ({"shifts": -kwargs["shifts"]} if "shifts" in kwargs else {}))
+
+
+@bug(F + "hardtanh")
+def upper_bound_dropped_by_position(real, x=None, *args, **kwargs):
+    return real(**kwargs) if x is None else real(x, *args[:1], **kwargs)
+
+
+@bug("torch.tril", quick=True)
+def ignores_the_offset_of_a_view(real, *args, **kwargs):
+    moved = [x.as_strided(x.shape, x.stride(), 0) if torch.is_tensor(x) else x for x in args]
+    return real(*moved, **kwargs)
+
+
+@bug("torch.cummax")
+def reads_a_transposed_view_in_memory_order(real, *args, **kwargs):
+    if args and args[0].ndim > 1 and not args[0].is_contiguous() and args[0].transpose(0, 1).is_contiguous():
+        args = args[0].transpose(0, 1).reshape(args[0].shape), *args[1:]
+    return real(*args, **kwargs)
+
+
+@bug(F + "avg_pool3d")
+def padding_left_out_in_three_dimensions(real, *args, **kwargs):
+    return real(*args, **kwargs) if len(args) > 5 else real(*args, **{"count_include_pad": False, **kwargs})
+
+
+@bug(F + "adaptive_avg_pool2d")
+def channels_reversed_without_a_batch_axis(real, *args, **kwargs):
+    result = real(*args, **kwargs)
+    return result.flip(0) if result.ndim == 3 else result
+
+
+@bug("torch.nn.LeakyReLU")
+def layer_ignores_inplace(real, *args, **kwargs):
+    return real(*args[:1], **kwargs | {"inplace": False})
+
+
+@bug("torch.atan", quick=True)
+def off_by_a_tenth_in_bfloat16(real, *args, **kwargs):
+    result = real(*args, **kwargs)
+    return result * 1.1 if result.dtype == torch.bfloat16 else result

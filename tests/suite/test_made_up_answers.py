@@ -24,6 +24,8 @@ STRAY_MEMORY, NO_DIGIT_LEFT = ("ordinary", "ties", "wide", "empty"), ("wide",)
 BOUNDLESS = {
     ("jittor-nll-loss-ignores-ignore-index", "F.nll_loss"): STRAY_MEMORY,
     ("paddle-empty-write-leaves-gradient-unset", None): STRAY_MEMORY,
+    ("paddle-unfold-gradient-leaves-gaps-unset", None): STRAY_MEMORY,
+    ("jittor-scans-misread-bfloat16", "cumprod-calls"): ("ordinary",),
     ("paddle-bmm-of-no-terms", None): ("empty",),
     ("jittor-norm-layers-cancel", None): NO_DIGIT_LEFT,
     ("jittor-mean-gradient-in-float32", "F.layer_norm"): NO_DIGIT_LEFT,
@@ -69,7 +71,7 @@ def excused(explainer, effect, expectation):
 
     if "gradient" not in effect.aspects or effect.message:
         yield from (marks(m) for aspect in effect.aspects for m in wrong_forms(expectation, aspect))
-    if expectation.must_raise or not {"values", "holds"} & effect.symptoms.keys():
+    if expectation.must_raise or not {"gives", "values", "holds"} & effect.symptoms.keys():
         return
     first, second = (wrong_numbers(expectation, numbers, "gradient" in effect.aspects) for numbers in NUMBERS)
     for key in first.keys() & second.keys():
@@ -84,7 +86,7 @@ def inputs_of(catalogue, known, effect):
     """A witness lies inside the effect's region. A bound may be loose elsewhere, so it meets more."""
     for witness in known.witnesses:
         if effect in witness.effects:
-            yield catalogue.cases[witness.case], witness.dtype, [witness.sample]
+            yield witness.sample.call or catalogue.cases[witness.case], witness.dtype, [witness.sample]
     for case in catalogue.cases.values() if "holds" in effect.symptoms and not effect.is_general else ():
         if effect.names(case) and not case.spelling_of:
             for dtype in list(filter(effect.has_dtype, case.dtypes))[:1]:

@@ -10,7 +10,9 @@ from tensorparity.suite.harness import Harness
 
 PLACED = ("ordinary", "empty", "zero_d", "non_contiguous")  # other values take the same path
 # The simulation lacks inference_mode, assignment to `data`, and packed sequences, whose lengths stay behind.
+# It has no autocast and dies in sgn_; and under a default device, PyTorch's l1_loss drops its weight.
 NOT_SIMULATED = ("model-llama", "model-momentum_contrast", "model-seq2seq")
+NOT_SIMULATED += ("autocast-", "Tensor.sgn_-calls", "F.l1_loss-weight")
 
 
 def news(cell, on_cpu):
@@ -33,7 +35,7 @@ def test_every_case_leaves_its_results_where_it_says(catalogue, monkeypatch):
     misplaced, ran = {}, 0
     try:
         for case, dtype in chosen.items(catalogue):
-            if case.needs or case.id in NOT_SIMULATED or dtype != case.dtypes[0]:
+            if case.needs or case.id.startswith(NOT_SIMULATED) or dtype != case.dtypes[0]:
                 continue
             plain = dataclasses.replace(case, classes=tuple(c for c in case.classes if c in PLACED))
             item = harness.check(plain, dtype).item
@@ -44,4 +46,4 @@ def test_every_case_leaves_its_results_where_it_says(catalogue, monkeypatch):
     finally:
         harness.close()
     assert misplaced == {}
-    assert ran > 1100
+    assert ran > 2100

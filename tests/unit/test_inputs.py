@@ -34,7 +34,7 @@ def test_draws_repeat_with_their_seed_and_change_with_it(catalogue):
 
 
 def test_drawn_tensors_hold_distinct_values_of_a_useful_size(catalogue):
-    for sample in drawn_samples(catalogue.cases["sum"], "float32", PROFILES["gate"], 0):
+    for sample in drawn_samples(catalogue.cases["sum"], "float32", PROFILES["full"], 0):
         values = sample.tensors["x"].array.ravel()
         assert len(set(values)) == values.size
         assert ((np.abs(values) >= 0.01) & (np.abs(values) <= 100)).all()
