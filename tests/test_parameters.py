@@ -23,7 +23,6 @@ EXCUSES = {
         nn.ConvTranspose?d:padding_mode nn.Hardtanh:m??_value autograd.grad:only_inputs nn.*:*args
         autograd.Function:*args Tensor.atanh_:other
     """,
-    "it is an operator's operand, which every call gives": "Tensor.__*__:*",
     "a layer is built in float32 and then cast to the dtype under test": "nn.*:dtype",
     "it takes the user's own objects": "nn.Transformer:custom_??coder",
     "a gap: no call that passes it is written": """

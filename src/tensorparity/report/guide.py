@@ -99,7 +99,8 @@ class Guide:
 
     def unexercised(self, results: Results) -> list[str]:
         signature = results.signatures.get(("torch", self.api))
-        return [] if self.passed is None else unexercised(signature, self.passed)
+        is_operator = self.api.endswith("__")  # every call gives its operands
+        return [] if self.passed is None or is_operator else unexercised(signature, self.passed)
 
     def rewrites(self, results: Results, target: str) -> list[tuple[str, str]]:
         """The API and the source of each rewrite that ran, this API's own first."""
