@@ -156,7 +156,7 @@ class Runner:
 
 
 def one_line(error: Exception, text: str) -> str:
-    text = re.sub(r" ?\(at \S+:\d+\)|\x1b\[[0-9;]*[mK]", "", text)  # build paths, and colours
+    text = re.sub(r" ?\(at \S+:\d+\)|/\S*site-packages/|\x1b\[[0-9;]*[mK]", "", text)  # paths and colours
     return f"{type(error).__name__}: {' '.join(text.split())[:300]}"
 
 
