@@ -28,7 +28,7 @@ def audited(names, calls, framework):
     for call in json.loads(output.read_text())["calls"]:
         at = call["line"] - head.count("\n") - 1
         if Path(call["file"]).name == script.name and at >= 0 and call["api"] != "torch.tensor":
-            verdicts[at] = call["targets"][f"{framework}-cpu"] | {"in_catalogue": call["in_catalogue"]}
+            verdicts[at] = call["targets"][f"{framework}-cpu"]
     return verdicts
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from tensorparity.core.values import Array
 from tensorparity.judge.slopes import Differences, Function, Slopes
 
+ONE_BY_ONE_UP_TO = 48
 _SHORTER = 2.0**-12
 _WELL_SCALED = (1e-4, 1e5)  # outside this, a step can vanish in rounding or jump over a whole period
 
@@ -40,7 +41,7 @@ def reference_gradients(
     pytorch: Mapping[str, Array],
     *,
     elementwise: bool,
-    one_by_one_up_to: int = 48,
+    one_by_one_up_to: int = ONE_BY_ONE_UP_TO,
 ) -> dict[str, Gradient]:
     """`representable` marks the results that are finite in the tested dtype; no other has a gradient."""
     scaled = [_is_well_scaled(values[name]) for name in wrt]

@@ -13,7 +13,7 @@ import numpy as np
 from tensorparity.case.model import Case, Sample, specs_of
 from tensorparity.core.values import Array, Tensor, cast, cotangent, is_differentiable, is_inexact, widen
 from tensorparity.judge.expectation import BrokenCase, Expectation
-from tensorparity.judge.gradients import Gradient, from_pytorch, reference_gradients
+from tensorparity.judge.gradients import ONE_BY_ONE_UP_TO, Gradient, from_pytorch, reference_gradients
 from tensorparity.judge.oracle import Oracle
 from tensorparity.judge.training_noise import training_noise
 from tensorparity.worker.marshalling import leaves
@@ -153,7 +153,8 @@ class CaseExpectation(Expectation):
             self._representable,
             self._pytorch_gradients,
             elementwise=self.case.elementwise and len(self._float_leaves) == 1,
-            one_by_one_up_to=6 if self.case.spelling else 48,  # generated calls are many, and ordinary
+            # Generated calls are many, and ordinary.
+            one_by_one_up_to=6 if self.case.spelling else ONE_BY_ONE_UP_TO,
         )
 
     @property

@@ -221,10 +221,10 @@ def eigvalsh(A: Tensor, UPLO: str = "L") -> Tensor:
 def _eig_rule(A: Tensor, *parts: Tensor) -> Tensors:
     """`parts` are the real and imaginary parts of the values and the vectors, and then of their gradients."""
     values, V, of_values, of_V = map(torch.complex, parts[::2], parts[1::2])
-    mixed = adjoint(V) @ of_V
-    mixed = mixed - adjoint(V) @ V * mixed.diagonal(0, -2, -1).real.unsqueeze(-2)  # each vector has length 1
-    turns = _ratio(mixed.triu(1) + mixed.tril(-1), _gaps(values).conj())
     left = adjoint(V)
+    mixed = left @ of_V
+    mixed = mixed - left @ V * mixed.diagonal(0, -2, -1).real.unsqueeze(-2)  # each vector has length 1
+    turns = _ratio(mixed.triu(1) + mixed.tril(-1), _gaps(values).conj())
     right = (turns + of_values.diag_embed()) @ left
     # Not every framework solves complex systems, so this one is written as a real one of twice the size.
     rows = torch.cat([left.real, -left.imag], -1), torch.cat([left.imag, left.real], -1)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tensorparity.adapters.formulas.indexing import is_table, parts
+from tensorparity.adapters.jittor.known.gather_scatter import as_index_add_drops_repeats
 from tensorparity.core.values import Array
 
 
@@ -37,6 +38,4 @@ def as_read_from_astray(call: Any) -> Any:
 
 
 def as_added_to_rows(call: Any) -> Any:
-    x = call.x.copy()
-    x[call.index] += call.source
-    return x
+    return as_index_add_drops_repeats(call.x, call.index, call.source)

@@ -25,9 +25,8 @@ def with_the_channel_counts_swapped(call: Any, like: Lookup) -> Any:
         if group * read + source < len(weight) and target < read:
             dense[group * read + source, group * written + target] += weight[group * read + source, target]
     x, (height, width) = np.zeros(call.x.shape), like().shape[-2:]
-    x[..., :height, :width] = call.x[
-        ..., :height, :width
-    ]  # it walks the input only as far as the result goes
+    # It walks the input only as far as the result goes.
+    x[..., :height, :width] = call.x[..., :height, :width]
     return like(x=x, groups=1, **{name: dense})
 
 
