@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tensorparity.case.model import Case
 from tensorparity.engine import programs
-from tensorparity.engine.library_usage import usage
+from tensorparity.engine.library_usage import on_native, usage
 from tensorparity.engine.platforms import cpu_name, platform_of
 from tensorparity.engine.targets import Target, driver_source, library_of
 from tensorparity.engine.workers import Workers
@@ -45,8 +45,9 @@ def of_target(target: Target, workers: Workers) -> TargetRecord:
     }
 
 
-def of_case(case: Case) -> CaseRecord:
-    return {
+def of_case(case: Case, is_shipped: bool = False) -> CaseRecord:
+    """Only a case of ours has had its call run on native tensors."""
+    record: CaseRecord = {
         "type": "case",
         "id": case.id,
         "api": case.api,
@@ -61,6 +62,9 @@ def of_case(case: Case) -> CaseRecord:
         "writes": case.writes,
         "guest": case.guest or "",
     }
+    if is_shipped and (call := on_native(case)):
+        record["on_native"] = call
+    return record
 
 
 def of_known(known: KnownDifference) -> KnownRecord:

@@ -56,6 +56,7 @@ class CaseRecord(TypedDict):
     tolerance: str
     writes: bool
     guest: str
+    on_native: NotRequired[str]  # the call through the library on native tensors, where the tests run it so
 
 
 class FixRecord(TypedDict):
@@ -119,6 +120,14 @@ class Verdict(TypedDict):
     reason: str  # why it, or a part of it, did not run
 
 
+class ParameterUse(TypedDict):
+    """Of the generated calls on ordinary input that pass one parameter, as written."""
+
+    calls: int
+    agreeing: int
+    causes: list[str]  # known differences that need this parameter in order to show
+
+
 class Cell(Verdict):
     target: str
     classes: dict[str, Verdict]
@@ -129,6 +138,7 @@ class Cell(Verdict):
     stale: list[str]
     given_up: NotRequired[list[str]]  # why the library leaves what the rewritten run shows
     failed_fixes: NotRequired[list[str]]
+    parameters: NotRequired[dict[str, ParameterUse]]  # by PyTorch's name, for the case of a record
     findings: list[Finding]
 
 

@@ -146,7 +146,7 @@ class Harness:
 
     def _mentioned(self, case: Case, item: ItemRecord) -> Iterator[Mapping[str, Any]]:
         yield from self._targets.values()
-        yield descriptions.of_case(case)
+        yield descriptions.of_case(case, self.catalogue.is_shipped(case))
         # A framework has one signature in a report: that of its usual version, where that runs.
         able = [target for target in self.settings.targets if not self._targets[target.name]["unavailable"]]
         for framework in dict.fromkeys(target.framework for target in able):

@@ -23,6 +23,7 @@ from tensorparity.judge.shrinking import one_element, shrink
 from tensorparity.judge.wording import describe
 from tensorparity.results.record import Cell, Finding, Verdict, worst
 from tensorparity.suite.findings import PendingFinding, pending_findings, to_finding
+from tensorparity.suite.parameter_uses import parameter_uses
 from tensorparity.suite.settings import Settings
 
 _SHRUNK_PER_CELL = 3
@@ -72,7 +73,7 @@ class Item:
         new = [pending for pending in found if not pending.mismatch.known and self.settings.shrink]
         for pending in new[:_SHRUNK_PER_CELL]:
             self._shrink(trial, pending)
-        return {
+        cell: Cell = {
             "target": name,
             **self._verdict(trial, examples, has_rewrite),
             "classes": {
@@ -87,6 +88,9 @@ class Item:
             "failed_fixes": self._failed_fixes(trial, examples),
             "findings": [self._finding(trial, pending) for pending in found],
         }
+        if self.case.form:
+            cell["parameters"] = parameter_uses(examples)
+        return cell
 
     def pairs(self) -> list[tuple[str, str, int, int]]:
         pairs = []
