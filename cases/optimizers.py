@@ -155,16 +155,32 @@ def adagrad_steps(torch, own, x, g, options):
     return descend(own, torch.optim.Adagrad([parameter], **options), parameter, g)
 
 
-@optimizer_case("torch.optim.Adam", lambda x, g: adam(x, g[0::2] + g[1::2], dict(lr=0.01)))
-def adam_steps_on_accumulated_gradients(torch, own, x, g):
-    parameter = torch.nn.Parameter(x)
-    optimizer = torch.optim.Adam([parameter], lr=0.01)
-    for index, gradient in enumerate(g):
-        own.backward((parameter * gradient).sum(), optimizer)
-        if index % 2:
-            optimizer.step()
-            optimizer.zero_grad()
+def accumulate(own, optimizer, parameter, g, passes):
+    for gradient in g:
+        for _ in range(passes):
+            own.backward((parameter * gradient).sum() / passes, optimizer)
+        optimizer.step()
+        optimizer.zero_grad()
     return parameter
+
+
+@optimizer_case(
+    "torch.optim.Adam", lambda x, g, options, passes: adam(x, g, options), options=dict(lr=0.01), passes=2
+)
+def adam_steps_on_accumulated_gradients(torch, own, x, g, options, passes):
+    parameter = torch.nn.Parameter(x)
+    return accumulate(own, torch.optim.Adam([parameter], **options), parameter, g, passes)
+
+
+@optimizer_case(
+    "torch.optim.AdamW",
+    lambda x, g, options, passes: adamw(x, g, options),
+    options=dict(lr=0.01, weight_decay=0.25),
+    passes=2,
+)
+def adamw_steps_on_accumulated_gradients(torch, own, x, g, options, passes):
+    parameter = torch.nn.Parameter(x)
+    return accumulate(own, torch.optim.AdamW([parameter], **options), parameter, g, passes)
 
 
 @optimizer_case("torch.optim.SGD", lambda x, g: x - 0.1 * g.cumsum(0).sum(0))

@@ -15,6 +15,7 @@ MODELS = {
     ),
     "vit": lambda: hf.ViTForImageClassification(hf.ViTConfig(image_size=32, patch_size=8, **TEXT)),
     "bert-base": lambda: hf.BertForSequenceClassification(hf.BertConfig()),
+    "distilgpt2": lambda: hf.GPT2LMHeadModel(hf.GPT2Config(n_layer=6)),
     "resnet-50": lambda: hf.ResNetForImageClassification(hf.ResNetConfig()),
 }
 
@@ -22,6 +23,9 @@ MODELS = {
 def batch(name):
     if name == "bert-base":
         return dict(input_ids=torch.randint(30000, (1, 128)), labels=torch.tensor([1]))
+    if name == "distilgpt2":
+        ids = torch.randint(50257, (2, 128))
+        return dict(input_ids=ids, labels=ids)
     if name == "resnet-50":
         return dict(pixel_values=torch.randn(1, 3, 224, 224), labels=torch.tensor([1]))
     if name in ("resnet", "vit"):

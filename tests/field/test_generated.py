@@ -5,7 +5,6 @@
 
 import numpy as np
 import pytest
-from support import tensorparity
 
 from tensorparity.case.calls import listed_spellings, sample_of
 
@@ -50,10 +49,6 @@ jittor | nn.CrossEntropyLoss-holds-weight | weight=held | every-variable-is-a-pa
 paddle | autocast-linear | dtype=torch.bfloat16) | autocast-does-nothing-on-the-cpu
 torch | F.interpolate-2d-factor | (x, scale_factor=(2.2, 1.0)) | nearest-rounds-a-factor-to-two
 """
-CONTROLS = {
-    "paddle": "b = torch.ones(3, requires_grad=True) * 2; b[0] = 0.",
-    "jittor": "torch.nn.LSTM(2, 1, 2, bidirectional=True)(torch.ones(3, 1, 2))",
-}
 
 
 @pytest.mark.parametrize("row", ROWS.strip().splitlines())
@@ -72,11 +67,3 @@ def test_a_generated_call_meets_the_fault_and_the_library_is_right(harness, row)
     assert all(causes)
     assert f"{framework}-{cause}" in causes if cause else not causes
     assert framework == "torch" or {example.rewritten.outcome for example in examples} == {"same"}
-
-
-@pytest.mark.parametrize("framework", CONTROLS)
-def test_audit_blames_no_framework_for_a_call_that_is_right(framework, tmp_path):
-    code = f"import torch; {CONTROLS[framework]}"
-    done = tensorparity("audit", f"--targets={framework}-cpu", "-c", code, cwd=tmp_path)
-    assert done.returncode == 0, done.stdout
-    assert "missing" not in done.stdout

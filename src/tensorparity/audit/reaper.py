@@ -21,10 +21,7 @@ def watching(pid: int, folder: str) -> Iterator[None]:
         yield
 
 
-def _end_with_descendants(pid: int, started: float) -> None:
-    script = psutil.Process(pid)
-    if script.create_time() != started:  # another process has the number by now
-        return
+def end_with_descendants(script: psutil.Process) -> None:
     script.suspend()  # so that it starts no more
     processes = [script, *script.children(recursive=True)]
     for process in processes:
@@ -39,5 +36,7 @@ def _end_with_descendants(pid: int, started: float) -> None:
 if __name__ == "__main__":
     sys.stdin.read()
     with contextlib.suppress(psutil.Error):
-        _end_with_descendants(int(sys.argv[1]), float(sys.argv[2]))
+        process = psutil.Process(int(sys.argv[1]))
+        if process.create_time() == float(sys.argv[2]):  # or another process has the number by now
+            end_with_descendants(process)
     shutil.rmtree(sys.argv[3], ignore_errors=True)

@@ -9,11 +9,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from tensorparity.audit.runtime import HELPERS
 from tensorparity.case.arguments import operands
 from tensorparity.case.model import SCALED, Case, Computation
 from tensorparity.core.values import is_inexact
 
-_RUNTIME = "from tensorparity.audit.runtime import set_up, take_steps, weight_of\n"
+_RUNTIME = f"from tensorparity.audit.runtime import {', '.join(HELPERS.split())}\n"
+_AUTOCAST = {name: f"torch.{name}" for name in ("float16", "bfloat16")}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -22,6 +24,9 @@ class RecordedCall(Computation):
     dtype: str
     names: dict[str, str]  # the recorded name of each tensor -> its name in the case
     values: dict[str, Any]  # Python arguments, by the names that known differences read
+    is_layer: bool
+    is_shared_write: bool  # its result is the tensor `x`, after a write to another that shares its memory
+    layout: str  # of its first tensor, in the words of a record
 
     @property
     def case_ids(self) -> tuple[str, ...]:
@@ -29,17 +34,24 @@ class RecordedCall(Computation):
 
 
 def recorded_call(
-    api: str, example: Mapping[str, Any], relatives: Sequence[Case], parameters: Sequence[Sequence[str]]
+    api: str,
+    example: Mapping[str, Any],
+    cases: Mapping[str, Sequence[Case]],
+    parameters: Sequence[Sequence[str]],
 ) -> RecordedCall:
-    """`parameters` are PyTorch's names and defaults, by which a keyword meets a positional argument."""
-    body = "\n".join(example["body"])
+    """`cases` are by API. By `parameters`, PyTorch's names and defaults, a keyword meets a position."""
+    body, relatives, is_shared = "\n".join(example["body"]), cases[api], "shared" in example
     tree, given = ast.parse(body), _arguments(api, body, parameters)
     tensors: dict[str, str] = example["dtypes"]
     by_hand = [case for case in relatives if not case.form]
-    nearest, bound = _nearest(api, given, tensors, by_hand or relatives, parameters)
+    nearest, bound = (
+        (None, {}) if is_shared else _nearest(api, given, tensors, by_hand or relatives, parameters)
+    )
     names = {name: name for name in tensors}
+    if is_shared and api == "torch.Tensor.__setitem__":
+        names |= dict.fromkeys([name for name in example["wrt"] if name != "x"][:1], "value")
     options = {k: tuple(v) if isinstance(v, list) else v for k, v in example.get("options", {}).items()}
-    values = options | {"options": options}
+    values = options | {"options": options, "passes": example.get("passes", 1)}
     for name, node in given.items():
         with contextlib.suppress(ValueError):
             values[name] = _literal(node)
@@ -52,33 +64,55 @@ def recorded_call(
     for part in ast.walk(tree):
         if isinstance(part, ast.Name):
             part.id = names.get(part.id, part.id)
-    *setup, result = map(ast.unparse, tree.body)
-    changed = [] if "layer" in example else [names[name] for name in example["changed"]]
-    lines = [*setup, f"return {', '.join([f'({result})', *changed])}"]
-    source = f"def case({', '.join([*names.values(), 'options', '**_'])}):\n" + "".join(
-        f"    {line}\n" for line in lines
-    )
+    statements = [ast.unparse(statement) for statement in tree.body]
     floats = [dtype for dtype in tensors.values() if is_inexact(dtype)]
-    dtype = [*floats, *tensors.values(), "float32"][0].removeprefix("numpy.")
     is_exact = (
         nearest is not None and nearest.tolerance.k == 0 and bool(bound) and nearest.kind == "operation"
-    )
+    ) and "autocast" not in example
     tolerance = replace(SCALED, floor=nearest.tolerance.floor if nearest else 0.0)
+    others = [*example.get("apis", ()), *["torch.autocast"] * ("autocast" in example)]
+    parts = [case for other in others for case in cases[other][:1]]
+    parts += [case for case in cases["torch.Tensor.__setitem__"] if is_shared and case.aspect == "aliasing"]
+    layout = example.get("layouts", {}).get(next(iter(tensors), ""))
     return RecordedCall(
         api=api,
         function_api=nearest.function_api if nearest else api,
-        text=example.get("text") or "; ".join([*setup, result]),
-        source=_RUNTIME * ("options" in example) + source,
+        text=example.get("text") or "; ".join(statements),
+        source=_source(statements, example, names),
         tolerance=nearest.tolerance if nearest and is_exact else tolerance,
         gradient=tolerance,
         elementwise=bool(nearest and nearest.elementwise),
         writes=example["writes"],
-        form=None if "layer" in example else next((case.form for case in relatives if case.form), None),
+        aspect="aliasing" if is_shared else "value",
+        form=None if "layer" in example or is_shared else next((c.form for c in relatives if c.form), None),
+        parts=tuple(parts),
+        takes_rank_one=True,
         relatives=tuple(sorted(relatives, key=lambda case: case is not nearest)),
-        dtype=dtype,
+        dtype=[*floats, *tensors.values(), "float32"][0].removeprefix("numpy."),
         names=names,
         values={name: value for name, value in values.items() if name not in names.values()},
+        is_layer="layer" in example,
+        is_shared_write=is_shared,
+        layout="" if not layout else "cropped" if layout[1] else "transposed",
     )
+
+
+def _source(statements: list[str], example: Mapping[str, Any], names: Mapping[str, str]) -> str:
+    *setup, result = statements
+    lines = []
+    for name, layout in example.get("layouts", {}).items():
+        order, gaps, repeated = ([int(axis) for axis in axes] for axes in layout)
+        repeated = [] if name in example["wrt"] else repeated  # each copy has a gradient of its own
+        lines += [f"{names[name]} = laid_out(torch, {names[name]}, {order}, {gaps}, {repeated})"]
+    changed = [] if "layer" in example else [names[name] for name in example["changed"]]
+    changed = [name for name in changed if name != result]
+    call = [*setup, f"return {', '.join([f'({result})', *changed])}"]
+    if "autocast" in example:
+        dtype, first = _AUTOCAST[example["autocast"]], next(iter(names.values()))
+        lines += [f"with torch.autocast(device_kind(own, {first}), dtype={dtype}):"]
+        call = [f"    {line}" for line in call]
+    head = f"{_RUNTIME}def case({', '.join([*names.values(), 'options', '**_'])}):\n"
+    return head + "".join(f"    {line}\n" for line in (*lines, *call))
 
 
 def _nearest(

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Sequence
+import types
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from tensorparity.audit.layer_names import layer_names
 from tensorparity.audit.recorded_call import RecordedCall
 from tensorparity.case.model import Sample
 from tensorparity.core.values import Array, Tensor, is_differentiable, is_inexact, limits, widen
+from tensorparity.engine.engine import Engine
 from tensorparity.judge import noise
+from tensorparity.judge.compare import Mismatch
 from tensorparity.judge.expectation import Expectation
 from tensorparity.judge.gradients import Gradient
-from tensorparity.judge.oracle import Oracle
 from tensorparity.worker.protocol import Observation
 
 _SMALL = 4096  # up to here the suite's own measure of conditioning is cheap
@@ -23,10 +27,12 @@ _SMALL = 4096  # up to here the suite's own measure of conditioning is cheap
 
 class RecordedExpectation(Expectation):
     def __init__(
-        self, call: RecordedCall, sample: Sample, oracle: Oracle, wrt: Sequence[str], random: bool
+        self, call: RecordedCall, sample: Sample, engine: Engine, wrt: Sequence[str], random: bool
     ) -> None:
+        oracle = engine.oracle(call)
         super().__init__(call, call.dtype, sample, oracle)
-        self._on = functools.partial(RecordedExpectation, call, oracle=oracle, wrt=wrt, random=random)
+        self.call, self.engine = call, engine
+        self._on = functools.partial(RecordedExpectation, call, engine=engine, wrt=wrt, random=random)
         self.values = call.values | self.values
         self._narrow: dict[str, Array] = {}
         self._gradients: dict[str, tuple[Array, Array]] = {}
@@ -52,6 +58,30 @@ class RecordedExpectation(Expectation):
 
     def on(self, sample: Sample) -> RecordedExpectation:
         return self._on(sample)
+
+    def own_names(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        names: dict[str, Any] = {"layout": self.call.layout, "strided": bool(self.call.layout)}
+        if self.call.is_shared_write:
+            return names | {"call": types.SimpleNamespace(x=values["x"])}
+        return names | (layer_names(self.call, values, self._answer) if self.call.is_layer else {})
+
+    def _answer(self, call: RecordedCall, values: Mapping[str, Any]) -> Observation:
+        return self.engine.oracle(call).in_float64([(self.inputs_with(values), ())])[0]
+
+    def worth_explaining(self, mismatches: list[Mismatch]) -> list[Mismatch]:
+        """Wrong values make every weight's gradient wrong, and a model of each costs several calls."""
+        scalars = [name for name, tensor in self.sample.tensors.items() if not tensor.array.ndim]
+        mismatches = [m for m in mismatches if not (m.path in scalars and m.got and m.part == "shape")]
+        gradients = [mismatch for mismatch in mismatches if mismatch.aspect == "gradient"]
+        if any(mismatch.aspect == "value" for mismatch in mismatches):
+            return [mismatch for mismatch in mismatches if mismatch not in gradients[1:]]
+        return mismatches
+
+    @property
+    def is_all_nan(self) -> bool:
+        """Then a wrong framework would agree too."""
+        floats = [leaf.array for leaf in self.leaves.values() if is_inexact(leaf.dtype) and leaf.array.size]
+        return bool(self.sample.tensors and floats) and all(np.isnan(array).all() for array in floats)
 
     @functools.cached_property
     def rounded(self) -> dict[str, bytes]:

@@ -1,148 +1,211 @@
-"""An audit's document, sorted into what a porter must act on."""
+"""An audit's document, sorted into what a porter must act on and what it does not know."""
 
 from __future__ import annotations
 
 import os
-import textwrap
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
-from tensorparity.audit import quotas
-from tensorparity.audit.replayer import RANDOM
+from tensorparity.audit.verdicts import RANDOM
+from tensorparity.case.dialect import short_name
 
-SILENT, LOUD, ELSEWHERE, UNCHECKED = (
-    "Silently differs on your data",
-    "Raises or crashes",
-    "Agrees now, but differs on other inputs",
-    "Not checked",
-)
-_LINES_SHOWN = 3
+Document = Mapping[str, Any]
+_HARMS = {
+    "differs": "silently differs",
+    "crashes": "crashes",
+    "timeout": "hangs",
+    "raises": "raises",
+    "missing": "is missing",
+}
+_SHORT = 90
 
 
 @dataclass
-class Entry:
-    api: str
-    places: list[str]
-    notes: list[str]
-    rewrites: dict[str, str]
-    rewritten: str
+class Change:
+    """One cause, and the lines that meet it."""
+
+    call: Mapping[str, Any]  # the one that shows it worst
+    finding: Mapping[str, Any]
+    cause: str
+    fix: str
+    sources: list[str]
+    places: list[str] = field(default_factory=list)
+
+    @property
+    def harm(self) -> str:
+        return _HARMS[self.finding["outcome"]]
+
+    @property
+    def name(self) -> str:
+        return short_name(self.call["api"])
+
+    @property
+    def detail(self) -> str:
+        return str(self.finding["detail"]).removeprefix(f"{self.finding['outcome']} ")
 
 
-def exit_status(document: Mapping[str, Any]) -> int:
+def exit_status(document: Document, allow_unchecked: bool = False) -> int:
     outcomes = {v["as_written"] for call in document["calls"] for v in call["targets"].values()}
     unavailable = any(target["unavailable"] for target in document["targets"].values())
     if document["script"]["ended"] == "failed" or unavailable or not outcomes - {"not_run"}:
         return 2
-    return 0 if outcomes <= {"same", "not_run"} else 1
-
-
-def headline(document: Mapping[str, Any]) -> list[str]:
-    calls, script = document["calls"], document["script"]
-    replayed = [call for call in calls if call["replayed"]]
-    random = sum(any(v["reason"] == RANDOM for v in call["targets"].values()) for call in replayed)
-    ending = {"stopped": ", until --max-calls stopped it", "interrupted": ", until it was interrupted"}
-    lines = [
-        f"{script['calls']} calls recorded, {len(calls)} distinct{ending.get(script['ended'], '')}. "
-        f"Replayed {len(replayed)} of them, on {sum(call['replayed'] for call in calls)} examples"
-        + (f"; {random} are random, so their values were not compared." if random else ".")
-    ]
-    if any(call["count"] > call["replayed"] > 0 for call in calls):
-        lines.append(
-            "Sampled: the first call with each set of shapes and arguments, later ones with new kinds "
-            f"of value, a few more of small ones, and {quotas.OPTIMIZER_STEPS} steps of an optimizer."
-        )
-    return lines + [f"The script failed:\n{script['error']}"] * (script["ended"] == "failed")
-
-
-def tally(document: Mapping[str, Any], target: str) -> str:
-    facts = document["targets"][target]
-    if facts["unavailable"]:
-        return f"{target}: not run: {facts['unavailable']}"
-    outcomes = [call["targets"][target]["as_written"] for call in document["calls"]]
-    counts = {name: outcomes.count(name) for name in ("same", "differs", "not_run")}
-    return (
-        f"{target} {facts['version']}: {counts['same']} same as written, "
-        f"{counts['differs']} silently different, "
-        f"{len(outcomes) - sum(counts.values())} failing, {counts['not_run']} not checked"
-    )
-
-
-def sections(document: Mapping[str, Any], target: str) -> dict[str, list[Entry]]:
-    """Lines with one API and one cause share an entry."""
-    found: dict[str, dict[Any, Entry]] = defaultdict(dict)
-    for call in document["calls"] if not document["targets"][target]["unavailable"] else ():
-        verdict = call["targets"][target]
-        outcome, rewrites = (
-            verdict["as_written"],
-            {a: document["rewrites"][target][a] for a in verdict["rewrites"]},
-        )
-        if verdict["reason"]:
-            reason = ("in part: " if outcome != "not_run" else "") + verdict["reason"]
-            entry = Entry(call["api"], [], [reason], {}, "")
-            found[UNCHECKED].setdefault((call["api"], reason), entry).places.append(place(call))
-        if outcome == "not_run" or (outcome == "same" and not verdict["elsewhere"]):
-            continue
-        heading = {"differs": SILENT, "same": ELSEWHERE}.get(outcome, LOUD)
-        notes = list(dict.fromkeys(f"{seen['call'][:150]}: {seen['detail']}" for seen in verdict["seen"]))
-        notes += [f"cause: {_cause(document, name)}" for name in verdict["known"]]
-        if outcome == "same":
-            notes += [_cause(document, name) for name in verdict["elsewhere"]]
-        elif any(not seen["known"] and seen["outcome"] == "differs" for seen in verdict["seen"]):
-            notes += [f"possible cause: {_cause(document, name)}" for name in verdict["elsewhere"]] or [
-                "no known difference explains this"
-            ]
-        key = (
-            call["api"],
-            outcome,
-            verdict["rewritten"],
-            *((s["known"], s["aspect"]) for s in verdict["seen"]),
-        )
-        entry = Entry(call["api"], [], notes, rewrites, verdict["rewritten"])
-        found[heading].setdefault(key, entry).places.append(place(call))
-    return {name: list(found[name].values()) for name in (SILENT, LOUD, ELSEWHERE, UNCHECKED) if found[name]}
-
-
-def as_text(document: Mapping[str, Any]) -> Iterator[str]:
-    yield from headline(document)
-    for target in document["targets"]:
-        yield f"\n{tally(document, target)}"
-        printed: set[str] = set()
-        for heading, entries in sections(document, target).items():
-            yield f"\n  {heading}"
-            for entry in entries:
-                more = len(entry.places) - _LINES_SHOWN
-                yield f"    {entry.api} at {', '.join(entry.places[:_LINES_SHOWN])}" + f" and {more} more" * (
-                    more > 0
-                )
-                yield from (f"      {note}" for note in entry.notes)
-                yield from _rewrite_lines(heading, entry, printed)
-
-
-def rewrite_verdict(entry: Entry) -> str:
-    if not entry.rewrites:
-        return "no rewrite is known"
-    if entry.rewritten == "not_run":
-        return "rewrite, whose values were not compared"
-    result = "agrees" if entry.rewritten == "same" else f"also fails ({entry.rewritten})"
-    return f"rewrite, which {result} on your data"
-
-
-def _rewrite_lines(heading: str, entry: Entry, printed: set[str]) -> Iterator[str]:
-    if heading == ELSEWHERE and entry.rewrites:
-        yield f"      rewrite: tensorparity explain {entry.api}"
-    elif heading in (SILENT, LOUD):
-        sources = [source for source in entry.rewrites.values() if source not in printed]
-        yield f"      {rewrite_verdict(entry)}" + (":" if sources else " (above)" if entry.rewrites else "")
-        yield from (textwrap.indent(source.replace("\n\n\n", "\n\n").strip(), " " * 8) for source in sources)
-        printed.update(sources)
-
-
-def _cause(document: Mapping[str, Any], name: str) -> str:
-    return f"{document['known'][name]['summary']} ({name})"
+    if outcomes - {"same", "not_run"}:
+        return 1
+    return 2 if unchecked(document) and not allow_unchecked else 0
 
 
 def place(call: Mapping[str, Any]) -> str:
     file = call["file"].rpartition("site-packages" + os.sep)[2].removeprefix(os.getcwd() + os.sep)
     return f"{file}:{call['line']}"
+
+
+def named_place(call: Mapping[str, Any]) -> str:
+    return f"{short_name(call['api'])} at {place(call)}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def some_of(items: Iterable[str], limit: int) -> str:
+    listed = list(dict.fromkeys(items))
+    return ", ".join(listed[:limit]) + f" and {len(listed) - limit} more" * (len(listed) > limit)
+
+
+def changes(document: Document, target: str) -> list[Change]:
+    """Wrong numbers first, the largest error first; then crashes, errors and missing names."""
+    pairs = [(call, seen) for call in document["calls"] for seen in _own(call["targets"][target]["seen"])]
+    pairs.sort(key=lambda pair: (list(_HARMS).index(pair[1]["outcome"]), -round(pair[1]["size"], 3)))
+    found: dict[Any, Change] = {}
+    for call, seen in pairs:
+        verdict, known = call["targets"][target], document["known"].get(seen["known"], {})
+        sources = [document["rewrites"][target][api] for api in verdict["rewrites"]]
+        cause = f"{known['summary']} ({known['id']})" if known else "not known; no entry's model fits this"
+        change = Change(call, seen, cause, _fix(known, verdict, sources), sources)
+        change = found.setdefault(seen["known"] or (call["api"], seen["outcome"]), change)
+        change.places += [place(call)] * (place(call) not in change.places)
+    return list(found.values())
+
+
+def _own(findings: list[Any]) -> list[Any]:
+    """An unexplained gradient follows from a wrong value."""
+    has_other = any(seen["aspect"] in ("value", "shape", "aliasing") for seen in findings)
+    return [seen for seen in findings if seen["known"] or seen["aspect"] != "gradient" or not has_other]
+
+
+def _fix(known: Mapping[str, Any], verdict: Mapping[str, Any], sources: list[str]) -> str:
+    lines = [line.partition("  #")[0] for source in sources[:1] for line in source.splitlines()]
+    imports = [line for line in lines if line.startswith(("import ", "from ", "compat.enable"))]
+    checked = {"agrees": "agrees on your data", "runs": "runs"}.get(verdict["library"])
+    fixes = []
+    if (native := known.get("fix")) and (len(native["write"]) <= _SHORT or not checked):
+        fixes += [f"write `{native['write']}` for `{native['instead_of']}`"]
+    if checked:
+        is_library = any("tensorparity" in line for line in imports)
+        fixes += [
+            f"`{'; '.join(imports)}` ({checked})" if is_library else f"the adapter's rewrite ({checked})"
+        ]
+    return ", or ".join(fixes) or "none is known"
+
+
+def verdict_line(document: Document, target: str) -> str:
+    facts = document["targets"][target]
+    if facts["unavailable"]:
+        return f"{target}: not run: {facts['unavailable']}"
+    outcomes = Counter(call["targets"][target]["as_written"] for call in document["calls"])
+    compared, found = outcomes.total() - outcomes["not_run"], len(changes(document, target))
+    start = f"{target} {facts['version']}: "
+    if not found:
+        return start + (
+            f"as written, {counted(compared, 'call')} compared, and none differs."
+            if compared
+            else "nothing was compared."
+        )
+    failing = compared - outcomes["same"] - outcomes["differs"]
+    return (
+        f"{start}{counted(found, 'thing')} to change. As written, {outcomes['differs']} of "
+        f"{counted(compared, 'call')} silently differ, and {failing} fail."
+    )
+
+
+def obstacles(document: Document, target: str) -> list[str]:
+    """What stands between the script and `exec`."""
+    states = {"lacks": "lacks", "fails": "gets wrong"}
+    found = [
+        f"{states[verdict['library']]} {named_place(call)}"
+        + f" ({verdict['library_detail'][:_SHORT]})" * bool(verdict["library_detail"])
+        for call in document["calls"]
+        if (verdict := call["targets"][target])["library"] in states
+    ]
+    return found + [f"lacks {named_place(one)}" for one in document["targets"][target]["lacks"]]
+
+
+def library_line(document: Document, target: str, limit: int) -> str:
+    facts, packages = document["targets"][target], document["script"]["packages"]
+    if not facts["library"] or facts["unavailable"] or not document["calls"]:
+        return ""
+    states = Counter(call["targets"][target]["library"] for call in document["calls"])
+    line = f"With `exec --on {facts['library']}`: the library agrees on {states['agrees']} of "
+    line += counted(states.total(), "call")
+    if held := states["runs"] + states["has_the_name"]:
+        line += f", and has {held} more whose values were not compared"
+    if found := obstacles(document, target):
+        line += f". It {some_of(found, limit)}"
+    return line + f". Whether it can import {some_of(packages, limit)} was not checked" * bool(packages) + "."
+
+
+def unchecked(document: Document) -> dict[str, list[str]]:
+    """By reason, the work that could hide a difference."""
+    found: dict[str, list[str]] = {reason: [] for reason in document["script"]["missed"]}
+    for call in document["calls"]:
+        for target, verdict in call["targets"].items():
+            if verdict["unchecked"] and not document["targets"][target]["unavailable"]:
+                found.setdefault(verdict["reason"], []).append(named_place(call))
+    return found
+
+
+def coverage(document: Document, limit: int) -> list[str]:
+    calls, script = document["calls"], document["script"]
+    replayed = [call for call in calls if call["replayed"]]
+    ending = {"stopped": ", until --max-calls stopped it", "interrupted": ", until it was interrupted"}
+    lines = [
+        f"Covered: {counted(script['calls'], 'call')} recorded{ending.get(script['ended'], '')}; "
+        f"{len(calls)} distinct by API and line. {len(replayed)} were replayed, on a sample of "
+        f"{counted(sum(call['replayed'] for call in calls), 'input')}."
+    ]
+    if sampled := [f"{named_place(call)} ({call['sampled']})" for call in calls if call["sampled"]]:
+        lines += [f"Large, so replayed on a part: {some_of(sampled, limit)}."]
+    random = [c for c in calls if any(v["reason"] == RANDOM for v in c["targets"].values())]
+    values = f"the values of {counted(len(random), 'random call')}; " * bool(random)
+    return [
+        *lines,
+        f"Not covered: {values}loading, saving and moving data; code that did not run; other data.",
+    ]
+
+
+def elsewhere(document: Document, target: str) -> dict[str, list[str]]:
+    """By cause, the calls that agree on this data and are known to differ on other."""
+    found: dict[str, list[str]] = {}
+    for call in document["calls"]:
+        verdict = call["targets"][target]
+        for name in verdict["elsewhere"] if verdict["as_written"] == "same" else ():
+            found.setdefault(f"{document['known'][name]['summary']} ({name})", []).append(named_place(call))
+    return found
+
+
+def conclusion(document: Document) -> str:
+    script, gaps = document["script"], unchecked(document)
+    if script["ended"] == "failed":
+        return f"INCOMPLETE: the script failed: {script['error'].splitlines()[-1]}"
+    status = exit_status(document, allow_unchecked=True)
+    if status == 2:
+        return "INCOMPLETE: nothing was compared on a target."
+    if status == 1:
+        return "DIFFERS, and not all was checked." if gaps else "DIFFERS."
+    return (
+        "INCOMPLETE: what was compared agrees, but not all was checked."
+        if gaps
+        else "AGREES as written, on all that was covered."
+    )

@@ -87,6 +87,8 @@ class Computation:
     lives: str | None = None  # the results' device, where it is not the target's
     form: Form | None = None  # from its API's record
     spelling: Spelling | None = None  # set for a call that is generated from that form
+    parts: tuple[Computation, ...] = ()  # cases of the other APIs that it uses, whose known differences hold
+    takes_rank_one: bool = False  # for an input of rank 0, where a framework has none
 
     @property
     def case_ids(self) -> tuple[str, ...]:

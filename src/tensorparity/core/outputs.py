@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 import uuid
+from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from tensorparity.core.errors import InputError
 
@@ -27,17 +30,24 @@ def claim_output(path: Path, beginning: re.Pattern[bytes]) -> None:
 
 
 def write_output(path: Path, data: bytes) -> None:
-    """If it fails, the old file is still whole."""
+    with replacing(path) as stream:
+        stream.write(data)
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """If the writing fails, the old file is still whole."""
     try:
         if _is_stream(path):
             with path.open("ab") as stream:
-                stream.write(data)
+                yield stream
             return
         file = path.resolve()
         file.parent.mkdir(parents=True, exist_ok=True)
         unfinished = file.with_name(f".{uuid.uuid4().hex}")
         try:
-            unfinished.write_bytes(data)
+            with unfinished.open("wb") as stream:
+                yield stream
             unfinished.replace(file)
         finally:
             unfinished.unlink(missing_ok=True)

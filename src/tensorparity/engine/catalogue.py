@@ -42,4 +42,5 @@ class Catalogue:
         return case.location.startswith(self._own_folder)
 
     def _effects_naming(self, computation: Computation) -> list[tuple[KnownDifference, Effect]]:
-        return [(known, effect) for known, effect in self._effects if effect.names(computation)]
+        named = (computation, *computation.parts)
+        return [(known, effect) for known, effect in self._effects if any(map(effect.names, named))]

@@ -50,7 +50,8 @@ def rewrites_of(framework: str) -> dict[str, Rewrite]:
 
 @functools.lru_cache(maxsize=8)
 def as_written(computation: Computation) -> Program:
-    return Program(compose(computation.source)[0], (), computation.writes, computation.lives)
+    source, lenient = compose(computation.source)[0], computation.takes_rank_one
+    return Program(source, (), computation.writes, computation.lives, takes_rank_one=lenient)
 
 
 @functools.lru_cache(maxsize=8)

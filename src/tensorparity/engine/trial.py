@@ -171,7 +171,7 @@ class Trial:
         if expectation.unknown:
             return Judgement(observation, not_run=expectation.unknown)
         judgement = Judgement(observation, _compare_once(expectation, observation))
-        for mismatch in judgement.comparison.mismatches:
+        for mismatch in expectation.worth_explaining(judgement.comparison.mismatches):
             for piece in self.explainer.explain(mismatch, expectation, effects):
                 if piece.known in self._recorded_elsewhere:
                     judgement.notes.append(piece.known)

@@ -46,6 +46,13 @@ class Expectation(abc.ABC):
         """Whether `evaluate` is cheap, and needs no PyTorch."""
         return False
 
+    def own_names(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """For the formulas of known differences, where no record's form supplies them."""
+        return {}
+
+    def worth_explaining(self, mismatches: list[Any]) -> list[Any]:
+        return mismatches
+
     def evaluate(self, batch: Sequence[Mapping[str, Any]]) -> list[dict[str, Array]]:
         """The right results on other values; none where those are refused."""
         assert self.oracle is not None

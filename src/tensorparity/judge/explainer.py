@@ -93,7 +93,7 @@ def _explained(effect: Effect, names: Names, mismatch: Mismatch, expectation: Ex
     if "gives" in symptoms and part in ("values", "shape", "structure") and _condition(effect, names).any():
 
         def model(values: Mapping[str, Any]) -> Any:
-            return symptoms["gives"](names | call_names(expectation.computation, values))
+            return symptoms["gives"](names | call_names(expectation, values))
 
         if behaves(model, mismatch, expectation):
             return np.True_

@@ -88,12 +88,16 @@ def names_for(mismatch: Mismatch, expectation: Expectation, facts: Mapping[str, 
         "reference": functools.partial(_reference_with, mismatch, expectation),
         "cast": lambda values, to=dtype: widen(cast(values, to)),
         "unbroadcast": unbroadcast,
-        **call_names(computation, expectation.values),
+        **call_names(expectation, expectation.values),
     }
 
 
-def call_names(computation: Computation, values: Mapping[str, Any]) -> Names:
+def call_names(expectation: Expectation, values: Mapping[str, Any]) -> Names:
     """The inputs, and for an API with a record the call by its parameters."""
+    return _names_of_the_form(expectation.computation, values) | expectation.own_names(values)
+
+
+def _names_of_the_form(computation: Computation, values: Mapping[str, Any]) -> Names:
     form, binding = computation.form, Arguments(computation, values).bound()
     if form is None or binding is None:
         return dict(values)

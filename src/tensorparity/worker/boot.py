@@ -1,4 +1,4 @@
-"""Starts a worker, or the recorder of `audit`, in any interpreter.
+"""Starts a worker in any interpreter.
 
 Our packages are loaded by their paths. Putting their parent folder on `sys.path` would also bring the
 suite's own NumPy and frameworks into an interpreter that has others.
@@ -19,4 +19,4 @@ if __name__ == "__main__":
             raise ImportError(f"cannot load {name} from {origin}")
         sys.modules[name] = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(sys.modules[name])
-    importlib.import_module(settings.get("main", "tensorparity.worker.serve")).serve(settings)
+    importlib.import_module("tensorparity.worker.serve").serve(settings)

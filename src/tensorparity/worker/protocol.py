@@ -24,6 +24,7 @@ class Program:
     writes: bool = False  # whether it may change its inputs
     lives: str | None = None  # where its results should be, if not on the worker's device
     library: str = ""  # a framework, if `torch` is to be `tensorparity.compat` on it
+    takes_rank_one: bool = False  # for an input of rank 0, where the framework has none
 
 
 @dataclass(slots=True)

@@ -45,6 +45,7 @@ class Runner:
         self.source: str = program["source"]
         self.writes: bool = program["writes"]
         self.lives: str = program["lives"] or device
+        self.takes_rank_one: bool = program["takes_rank_one"]
         self.library: Any = None
         self.unloadable = ""
         try:
@@ -93,7 +94,7 @@ class Runner:
             return value
         try:
             built = marshalling.build_input(self.driver, value.array, value.dtype, value.strided)
-            arrived = self._read(built) if verify else value
+            arrived = self._read_input(built, value) if verify else value
             place = self.driver.device_of(built) if verify and self.driver.is_tensor(built) else self.device
         except Exception as error:
             failure = self._failure(error)
@@ -116,7 +117,7 @@ class Runner:
             reply["misplaced"] = misplaced
         reply["leaves"] = {path: self._read(value) for path, value in found.items()}
         if not self.writes:
-            after = {name: self._read(arguments[name]) for name, v in inputs.items() if isinstance(v, Tensor)}
+            after = {k: self._read_input(arguments[k], v) for k, v in inputs.items() if isinstance(v, Tensor)}
             if changed := {name: now for name, now in after.items() if not _identical(now, inputs[name])}:
                 reply["changed"] = changed
         return reply
@@ -127,6 +128,11 @@ class Runner:
 
     def _is_tensor(self, value: Any) -> bool:
         return bool(self.driver.is_tensor(value) or self.guest.is_tensor(value))
+
+    def _read_input(self, built: Any, given: Tensor) -> Tensor:
+        read = self._read(built)
+        stands_in = self.takes_rank_one and (given.array.shape, read.array.shape) == ((), (1,))
+        return Tensor(read.array.reshape(()), read.dtype) if stands_in else read
 
     def _read(self, value: Any) -> Tensor:
         array, dtype = marshalling.read_leaf(

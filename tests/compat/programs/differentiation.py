@@ -11,6 +11,12 @@ def leaf(*shape):
     return values(*shape).requires_grad_()
 
 
+def check_a_result_that_is_listed_twice():
+    w = leaf(3)
+    total = (w * w).sum()
+    return torch.autograd.grad([total, total], w)
+
+
 def check_a_write_to_data_between_the_passes():
     w = leaf(3)
     early = w * 3

@@ -1,200 +1,178 @@
-"""Records layers and optimizers, whose behaviour lies in their constructors' arguments."""
+"""Puts the recorder where a mode does not reach: layers, optimizers, threads, and functions in Python."""
 
 from __future__ import annotations
 
 import contextlib
 import functools
 import inspect
-import weakref
+import sys
+import threading
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import torch
-from torch.optim.optimizer import register_optimizer_step_pre_hook
+from torch.optim.optimizer import register_optimizer_step_post_hook
 
-from tensorparity.audit.quotas import OPTIMIZER_ELEMENTS, OPTIMIZER_STEPS
-from tensorparity.audit.recording.expressions import Unreplayable, WrittenArguments
+from tensorparity.audit.recording import frames, layers
+from tensorparity.audit.recording.constructors import BUILT, class_name, watch_constructors
+from tensorparity.audit.recording.examples import Example
+from tensorparity.audit.recording.expressions import WrittenArguments, tensors_in
+from tensorparity.audit.recording.optimizers import Optimizers, clipping
+from tensorparity.audit.recording.origins import OURS
 from tensorparity.audit.recording.recorder import Recorder
-from tensorparity.audit.recording.store import Site, snapshots
+from tensorparity.audit.recording.schedules import Schedules
 
-_built: weakref.WeakKeyDictionary[Any, tuple[tuple[Any, ...], dict[str, Any]]] = weakref.WeakKeyDictionary()
-_rebuilds: weakref.WeakKeyDictionary[Any, tuple[str, bool]] = weakref.WeakKeyDictionary()
-_active: list[Recorder] = []
+__all__ = ["Recorder", "recording", "watch_constructors"]
 
+Run = Callable[[], Any]
+Around = Callable[[Any, dict[str, Any], Run], Any]  # takes a call's arguments, and makes the call
 
-@functools.cache
-def watch_constructors() -> None:
-    """Must come before the objects are built."""
-
-    def remember(cls: type, *args: Any, **kwargs: Any) -> Any:
-        made: Any = object.__new__(cls)
-        if cls.__module__.startswith("torch.") and not issubclass(cls, torch.optim.lr_scheduler.LRScheduler):
-            # An optimizer's first argument would keep its parameters alive.
-            _built[made] = ((None, *args[1:]) if isinstance(made, torch.optim.Optimizer) else args), kwargs
-        elif _active and issubclass(cls, torch.optim.lr_scheduler.LRScheduler):
-            site = _active[-1].count(_api(cls, torch.optim.lr_scheduler, "torch.optim.lr_scheduler"))
-            site.unchecked = "schedulers are not replayed"
-        return made
-
-    for base in (torch.nn.Module, torch.optim.Optimizer, torch.optim.lr_scheduler.LRScheduler):
-        base.__new__ = staticmethod(remember)
+_FUNCTIONS = {
+    "torch": ["from_numpy"],
+    "torch.nn.init": [name for name in torch.nn.init.__all__ if name.endswith("_")],
+    "torch.nn.utils.rnn": "pad_sequence pack_sequence pack_padded_sequence pad_packed_sequence".split(),
+    "torch.distributions": ["kl_divergence"],
+}
+_OF_DISTRIBUTIONS = "log_prob entropy sample rsample cdf icdf".split()
 
 
 @contextlib.contextmanager
 def recording(recorder: Recorder) -> Iterator[None]:
     watch_constructors()
-    plain_call, steps = torch.nn.Module._call_impl, _Steps(recorder)
-
-    def call(layer: Any, *args: Any, **kwargs: Any) -> Any:
-        return _call_layer(recorder, layer, args, kwargs, lambda: plain_call(layer, *args, **kwargs))
-
-    torch.nn.Module._call_impl = call
-    hook = register_optimizer_step_pre_hook(steps.before)
-    _active.append(recorder)
-    try:
+    with contextlib.ExitStack() as undoing:
+        patches = _Patches(recorder, undoing)
+        patches.follow_the_script()
+        patches.record_objects()
+        patches.record_functions()
         with recorder:
             yield
-    finally:
-        _active.pop()
-        torch.nn.Module._call_impl = plain_call
-        hook.remove()
 
 
-def _api(cls: type, module: Any, prefix: str) -> str:
-    return f"{prefix}.{cls.__name__}" if getattr(module, cls.__name__, None) is cls else cls.__qualname__
+class _Patches:
+    def __init__(self, recorder: Recorder, undoing: contextlib.ExitStack) -> None:
+        self.recorder, self.undoing = recorder, undoing
+        self.optimizers, self.schedules = Optimizers(recorder), Schedules(recorder)
 
+    def wrap(self, owner: Any, name: str, around: Around, only_the_users: bool = True) -> None:
+        plain = getattr(owner, name)
 
-def _options(cls: type, args: Any, kwargs: dict[str, Any]) -> dict[str, Any]:
-    """The constructor's plain arguments by name, which known differences read."""
-    named = dict(zip(list(inspect.signature(cls.__init__).parameters)[1:], args, strict=False)) | kwargs  # type: ignore[misc]
-    return {k: v for k, v in named.items() if v is None or isinstance(v, (int, float, str, tuple))}
+        @functools.wraps(plain)
+        def wrapper(*args: Any, **kwargs: Any) -> Any:
+            if torch.compiler.is_compiling() or (only_the_users and not self._is_users_call()):
+                return plain(*args, **kwargs)
+            return around(args, kwargs, functools.partial(plain, *args, **kwargs))
 
+        vars(wrapper)["__prepare_scriptable__"] = lambda: plain  # TorchScript compiles the original
+        if name in vars(owner):
+            self.undoing.callback(setattr, owner, name, vars(owner)[name])
+        else:
+            self.undoing.callback(delattr, owner, name)
+        setattr(owner, name, wrapper)
 
-def _can_rebuild(layer: Any) -> bool:
-    """Whether its constructor's arguments still describe it. A copy, or an edited layer, fails this."""
-    hooked = layer._forward_hooks or layer._forward_pre_hooks
-    if (
-        layer not in _built
-        or layer._modules
-        or hooked
-        or getattr(torch.nn, type(layer).__name__, 0) is not type(layer)
-    ):
-        return False
-    described = layer.extra_repr()
-    if _rebuilds.get(layer, (None,))[0] != described:
-        try:
-            with torch.device("meta"):
-                twin = type(layer)(*_built[layer][0], **_built[layer][1] | _on_meta(layer))
-            same = twin.extra_repr() == described and twin.state_dict().keys() == layer.state_dict().keys()
-        except Exception:
-            same = False
-        _rebuilds[layer] = described, same
-    return _rebuilds[layer][1]
+    def _is_users_call(self) -> bool:
+        is_inner = sys._getframe(2).f_code.co_filename.startswith((frames.TORCH, OURS))
+        return not (is_inner or self.recorder.is_paused or self.recorder.is_transformed())
 
+    def follow_the_script(self) -> None:
+        recorder = self.recorder
 
-def _on_meta(layer: Any) -> dict[str, str]:
-    """A twin with real weights would draw from the script's random numbers."""
-    return {"device": "meta"} if "device" in _built[layer][1] else {}
+        def in_thread(args: Any, kwargs: Any, run: Run) -> Any:
+            with recorder:
+                return run()
 
+        def in_backward(args: Any, kwargs: Any, run: Run) -> Any:
+            """Hooks and custom functions run there."""
+            with contextlib.ExitStack() as stack:
+                if kwargs.get("accumulate_grad") and not recorder.is_paused:
+                    stack.enter_context(self.optimizers.counting_passes())
+                if recorder not in torch.overrides._get_current_function_mode_stack():
+                    stack.enter_context(recorder)
+                return run()
 
-def _call_layer(recorder: Recorder, layer: Any, args: Any, kwargs: Any, run: Callable[[], Any]) -> Any:
-    if recorder.paused:
-        return run()
-    arguments, example = WrittenArguments(), None
-    with recorder.pause(), contextlib.suppress(Unreplayable):
-        composite = isinstance(layer, (torch.nn.Sequential, torch.nn.RNNBase))
-        if recorder.whole_layers and not composite and _can_rebuild(layer):
-            example = _layer_example(layer, args, kwargs, arguments)
-    if example:
-        return recorder.observe(
-            recorder.count(f"torch.nn.{type(layer).__name__}"), example, arguments.tensors, run
+        def compiled(args: Any, kwargs: Any, run: Run) -> Any:
+            recorder.mark(recorder.count("torch.compile"), note="the model ran uncompiled, call by call")
+            with recorder.pause():
+                torch.compiler.set_stance("force_eager")
+                return run()
+
+        def scripted(args: Any, kwargs: Any, run: Run) -> Any:
+            site = recorder.count("torch.jit.script")
+            recorder.mark(site, unchecked="what runs in TorchScript is not recorded")
+            return run()
+
+        self.wrap(threading.Thread, "_bootstrap_inner", in_thread, only_the_users=False)
+        self.wrap(torch.autograd, "_engine_run_backward", in_backward, only_the_users=False)
+        self.wrap(torch, "compile", compiled)
+        for script in (torch._C.ScriptFunction, torch._C.ScriptMethod):
+            self.wrap(script, "__call__", scripted, only_the_users=False)
+
+    def record_objects(self) -> None:
+        recorder = self.recorder
+
+        def autocast(args: Any, kwargs: Any, run: Run) -> Any:
+            if getattr(args[0], "_enabled", False) and not recorder.is_paused:
+                recorder.stand_in(
+                    recorder.count("torch.autocast"), "the calls under it are replayed under it"
+                )
+            return run()
+
+        def parameters(args: Any, kwargs: Any, run: Run) -> Any:
+            file = sys._getframe(2).f_code.co_filename
+            if "site-packages" not in file and (patterns := layers.held_by(args[0])):
+                site = recorder.count("torch.nn.Module.parameters")
+                recorder.mark(site, stand_ins=sorted({*site.stand_ins, *patterns}))
+            return run()
+
+        def layer(args: Any, kwargs: Any, run: Run) -> Any:
+            return layers.call_layer(recorder, args[0], args[1:], kwargs, run)
+
+        self.wrap(torch.nn.Module, "_call_impl", layer, only_the_users=False)
+        self.wrap(torch.nn.Module, "parameters", parameters)
+        self.wrap(torch.autocast, "__enter__", autocast, only_the_users=False)
+        self.undoing.callback(register_optimizer_step_post_hook(self.optimizers.stepped).remove)
+        for cls in _classes(torch.optim.lr_scheduler, "step"):
+            self.wrap(cls, "step", lambda args, *rest: self.schedules.step(args[0], args[1:], *rest))
+        for name in _OF_DISTRIBUTIONS:
+            for cls in _classes(torch.distributions, name):
+                self.wrap(cls, name, functools.partial(self._of_distribution, name))
+
+    def record_functions(self) -> None:
+        for module, names in _FUNCTIONS.items():
+            for name in names:
+                self.wrap(sys.modules[module], name, functools.partial(self._function, f"{module}.{name}"))
+        for name in ("clip_grad_norm_", "clip_grad_value_"):
+            clip = getattr(torch.nn.utils, name)
+            for module in (torch.nn.utils, torch.nn.utils.clip_grad):
+                self.wrap(module, name, functools.partial(self._clip, clip))
+
+    def _function(self, api: str, args: Any, kwargs: Any, run: Run) -> Any:
+        if any(tensor.is_meta for tensor in tensors_in([args, kwargs])):
+            return run()
+
+        def write(arguments: WrittenArguments) -> Example:
+            return {"body": [f"{api}({arguments.listed(args, kwargs)})"]}
+
+        return self.recorder.observe(self.recorder.count(api), write, run, "generator" in kwargs)
+
+    def _of_distribution(self, name: str, args: Any, kwargs: Any, run: Run) -> Any:
+        def write(arguments: WrittenArguments) -> Example:
+            return {"body": [f"{arguments.text(args[0])}.{name}({arguments.listed(args[1:], kwargs)})"]}
+
+        owner = class_name(type(args[0])) if args[0] in BUILT else type(args[0]).__qualname__
+        return self.recorder.observe(self.recorder.count(f"{owner}.{name}"), write, run)
+
+    def _clip(self, clip: Any, args: Any, kwargs: dict[str, Any], run: Run) -> Any:
+        if not args and "parameters" not in kwargs:
+            return run()
+        given, rest = args[0] if args else kwargs["parameters"], args[1:]
+        options = {name: value for name, value in kwargs.items() if name != "parameters"}
+        api = f"torch.nn.utils.{clip.__name__}"
+        parameters = [given] if isinstance(given, torch.Tensor) else list(given)  # an iterator is used up
+        write = functools.partial(clipping, api, parameters, rest, options)
+        return self.recorder.observe(
+            self.recorder.count(api), write, lambda: clip(parameters, *rest, **options)
         )
-    recorder.in_layer += 1
-    try:
-        return run()
-    finally:
-        recorder.in_layer -= 1
 
 
-def _layer_example(layer: Any, args: Any, kwargs: Any, arguments: WrittenArguments) -> dict[str, Any]:
-    if args and isinstance(args[0], torch.Tensor):
-        arguments.name(args[0], "x")
-    state = layer.state_dict(keep_vars=True)
-    weights = [f"{k}={arguments.name(v, k)}" for k, v in state.items() if k != "num_batches_tracked"]
-    if getattr(layer, "momentum", 0) is None:
-        raise Unreplayable("its result depends on a count of batches")
-    buffers = [name for name, _ in layer.named_buffers() if name in arguments.tensors and layer.training]
-    body = [
-        f"layer = torch.nn.{type(layer).__name__}({arguments.listed(*_built[layer])})",
-        f"set_up(own, layer, {', '.join([str(layer.training), *weights])})",
-        ", ".join(
-            [f"layer({arguments.listed(args, kwargs)})", *(f"weight_of(own, layer, {b!r})" for b in buffers)]
-        ),
-    ]
-    options = _options(type(layer), *_built[layer])
-    return {"body": body, "text": body[0].partition(" = ")[2], "layer": True, "options": options}
-
-
-class _Steps:
-    """Keeps a slice of each parameter group, and its gradients over the first steps."""
-
-    def __init__(self, recorder: Recorder) -> None:
-        self.recorder = recorder
-        self._seen: weakref.WeakKeyDictionary[Any, dict[int, dict[str, Any]]] = weakref.WeakKeyDictionary()
-
-    def before(self, optimizer: Any, args: Any, kwargs: Any) -> None:
-        site = self.recorder.count(_api(type(optimizer), torch.optim, "torch.optim"))
-        with self.recorder.pause():
-            try:
-                if optimizer not in _built or not site.api.startswith("torch.") or any(args[1:]) or kwargs:
-                    raise Unreplayable("only PyTorch's own optimizers, stepped with no closure, are replayed")
-                for number, group in enumerate(optimizer.param_groups[:8]):
-                    self._sample(
-                        site, optimizer, group, self._seen.setdefault(optimizer, {}).setdefault(number, {})
-                    )
-            except Unreplayable as reason:
-                site.unchecked = str(reason)
-
-    def _sample(self, site: Site, optimizer: Any, group: dict[str, Any], seen: dict[str, Any]) -> None:
-        stepped = seen.setdefault("params", [p for p in group["params"] if p.grad is not None])
-        if not stepped or len(seen.get("g", ())) >= OPTIMIZER_STEPS or any(p.grad is None for p in stepped):
-            return
-        if any(p.grad.is_sparse for p in stepped):
-            raise Unreplayable("a gradient is sparse")
-        share = max(1, OPTIMIZER_ELEMENTS // len(stepped))
-
-        def sliced(tensors: Any) -> Any:
-            return torch.cat([tensor.detach().reshape(-1)[:share].cpu() for tensor in tensors])
-
-        if "x" not in seen:
-            args, kwargs = _built[optimizer]
-            options = dict(
-                zip(list(inspect.signature(type(optimizer).__init__).parameters)[2:], args[1:], strict=False)
-            )
-            options |= {name: value for name, value in kwargs.items() if name != "params"}
-            options |= {k: group[k] for k, default in optimizer.defaults.items() if group[k] != default}
-            seen |= {"x": sliced(stepped), "g": [], "options": options}
-        seen["g"].append(sliced(p.grad for p in stepped))
-        arguments = WrittenArguments()
-        body = [
-            "weight = torch.nn.Parameter(x)",
-            f"optimizer = {site.api}([weight], **options)",
-            f"take_steps(own, optimizer, weight, g, {len(seen['g'])})",
-        ]
-        text = f"{site.api}(params, {arguments.listed((), seen['options'])})"
-        if arguments.tensors:
-            raise Unreplayable("an option is a tensor")
-        tensors = {"x": seen["x"], "g": torch.stack(seen["g"])}
-        example = {
-            "body": body,
-            "text": text,
-            "options": seen["options"],
-            "wrt": [],
-            "changed": [],
-            "writes": True,
-        }
-        site.examples[:] = [kept for kept in site.examples if kept is not seen.get("example")]
-        self.recorder.store.keep(
-            site, example | {"random": False, "on_gpu": False}, tensors, snapshots(tensors)
-        )
-        seen["example"] = site.examples[-1]
+def _classes(module: Any, method: str) -> set[type]:
+    return {cls for cls in vars(module).values() if inspect.isclass(cls) and method in vars(cls)}

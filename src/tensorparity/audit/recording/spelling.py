@@ -24,6 +24,7 @@ _UNARY = {"neg": "-", "pos": "+", "invert": "~"}
 _BUILTINS = ("bool", "int", "float", "len")
 _MODULES = (
     "torch", "torch.nn.functional", "torch.nn.init", "torch.linalg", "torch.fft", "torch.special",
+    "torch.autograd",
 )  # fmt: skip
 METHOD = "torch.Tensor."
 

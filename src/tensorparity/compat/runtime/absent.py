@@ -26,7 +26,7 @@ _NAMES = {
     "quantization": "QuantStub DeQuantStub fuse_modules",
     "ao.quantization": "QuantStub DeQuantStub fuse_modules",
 }
-_ABSENT = [f"{module}.{name}" for module, names in _NAMES.items() for name in names.split()]
+ABSENT = [f"{module}.{name}" for module, names in _NAMES.items() for name in names.split()]
 
 
 def _absent(name: str) -> type:
@@ -36,7 +36,7 @@ def _absent(name: str) -> type:
     return type(name.rpartition(".")[2], (), {"__new__": refuse, "apply": classmethod(refuse)})
 
 
-for _name in _ABSENT:
+for _name in ABSENT:
     export_value(_absent(_name), _name)
 for _name in ("distributed.nn", "distributed.nn.functional", "sparse", "testing", "functional"):
     module_named(f"torch.{_name}")

@@ -85,6 +85,20 @@ def _groups(call: Any) -> Iterator[tuple[Array, float, float]]:
     yield from ((w, lr, pull) for (w, lr), pull in zip(rated, (-2, 2), strict=True))
 
 
+def with_the_kernels_axes_rotated(call: Any, like: Lookup) -> Any:
+    """The windows are (depth, height, width) and the weights (height, width, depth). Sizes of 1 broadcast."""
+    name = "weight" if hasattr(call, "weight") else "w"
+    weight, places = getattr(call, name), like().shape[2:]
+    window, rotated = weight.shape[2:], (*weight.shape[3:], weight.shape[2])
+    used = np.zeros(weight.shape)
+    for tap in np.ndindex(*np.broadcast_shapes(window, rotated)):
+        met, read = (tuple(i if n > 1 else 0 for i, n in zip(tap, s, strict=True)) for s in (window, rotated))
+        if all(i < size for i, size in zip(read, window, strict=True)):
+            used[..., *met] += weight[..., *read]
+    np.broadcast_shapes(places, (*places[1:], places[0]))  # or else it raises
+    return like(**{name: used})
+
+
 def as_adam(call: Any, api: str, given: set[str]) -> Any:
     results, (first, second) = [], call.betas
     decay, decoupled = call.weight_decay * ("weight_decay" in given), api == "optim.AdamW"

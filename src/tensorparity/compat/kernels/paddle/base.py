@@ -182,9 +182,10 @@ def gradients(
     if not kept:
         return [None] * len(targets)
     weights = [paddle.ones_like(outputs[at]) if weights[at] is None else weights[at] for at in kept]
-    with paddle.set_grad_enabled(True):  # a result that is also a target would get no gradient
-        wanted = set(map(id, targets))
-        outputs = [outputs[at].clone() if id(outputs[at]) in wanted else outputs[at] for at in kept]
+    # A result that is also a target would get no gradient, and one that is listed twice is refused.
+    with paddle.set_grad_enabled(True):
+        listed = [*map(id, targets), *map(id, outputs)]
+        outputs = [outputs[at].clone() if listed.count(id(outputs[at])) > 1 else outputs[at] for at in kept]
     _creating_graph.append(create)
     _keeping_graph.append(retain or create)
     try:
