@@ -70,6 +70,8 @@ def on_jittor():
     y[0, 0] = 3  # has-no-views
     flat.tolist()
     torch.zeros(2, 2).view(-1)[1] = 5  # same
+    row = R(3)
+    row[1:] += 1  # same
     nn.ReLU(inplace=True)(L.clone())  # layers-lack-keywords
     with torch.no_grad():
         nn.GRU(2, 1, batch_first=True)(R(2, 3, 2))  # batch-first-output-is-time-first

@@ -23,6 +23,7 @@ from tensorparity.judge.gradients import Gradient
 from tensorparity.worker.protocol import Observation
 
 _SMALL = 4096  # up to here the suite's own measure of conditioning is cheap
+_STEEPEST = 1e-3
 
 
 class RecordedExpectation(Expectation):
@@ -104,14 +105,29 @@ class RecordedExpectation(Expectation):
 
     @functools.cached_property
     def gradients(self) -> dict[str, Gradient]:
-        found = {}
+        found, moved = {}, self._gradients_one_rounding_away()
         for name, (narrow, wide) in self._gradients.items():
             others = [t.array.size for key, t in self.sample.tensors.items() if key != name]
             others = [] if self.computation.elementwise else others
             sizes = [*others, *(leaf.array.size for leaf in self.leaves.values())]
             scale = np.abs(wide) + _room(narrow, wide, self.sample.tensors[name].dtype, sizes)
+            if name in moved:
+                scale = scale + noise.own_error(moved[name].array, wide) / limits(self.dtype).eps
             found[name] = Gradient(wide, scale, np.zeros(()), np.asarray(np.isfinite(self.values[name])))
         return found
+
+    def _gradients_one_rounding_away(self) -> dict[str, Tensor]:
+        """Where an elementwise slope is steep, a rounding of the input moves it far. A step is no slope."""
+        if not (self.computation.elementwise and self.wrt and self.oracle and is_inexact(self.dtype)):
+            return {}
+        nudged = {name: self.values[name] * (1 - limits(self.dtype).eps) for name in self.wrt}
+        (answer,) = self.oracle.in_float64([(self.inputs_with(nudged), self.wrt)])
+        moved = answer.gradient.leaves if answer.gradient else {}
+        return {
+            name: replace(leaf, array=np.where(np.isclose(leaf.array, wide, _STEEPEST, 0), leaf.array, wide))
+            for name, (_, wide) in self._gradients.items()
+            if (leaf := moved.get(name)) and is_differentiable(leaf.dtype)
+        }
 
 
 def _refined(narrow: Tensor, wide: Observation | None, path: str) -> Array:

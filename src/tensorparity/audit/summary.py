@@ -82,9 +82,11 @@ def changes(document: Document, target: str) -> list[Change]:
     for call, seen in pairs:
         verdict, known = call["targets"][target], document["known"].get(seen["known"], {})
         sources = [document["rewrites"][target][api] for api in verdict["rewrites"]]
-        cause = f"{known['summary']} ({known['id']})" if known else "not known; no entry's model fits this"
+        is_missing = seen["outcome"] == "missing"
+        unknown = "the framework has no such name" if is_missing else "not known; no entry's model fits this"
+        cause = f"{known['summary']} ({known['id']})" if known else unknown
         change = Change(call, seen, cause, _fix(known, verdict, sources), sources)
-        change = found.setdefault(seen["known"] or (call["api"], seen["outcome"]), change)
+        change = found.setdefault(seen["known"] or (seen["detail"] if is_missing else call["api"]), change)
         change.places += [place(call)] * (place(call) not in change.places)
     return list(found.values())
 

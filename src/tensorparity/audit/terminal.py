@@ -54,7 +54,7 @@ def whole(document: Document) -> Iterator[str]:
             yield from (textwrap.indent(source.strip(), " " * 7) for source in change.sources)
         for cause, places in summary.elsewhere(document, target).items():
             yield f"  Agrees now, but differs on other inputs: {', '.join(places)}: {cause}"
-        yield f"  {summary.library_line(document, target, sys.maxsize)}\n"
+        yield f"  {summary.library_line(document, target, sys.maxsize)}".rstrip() + "\n"
     yield from summary.coverage(document, sys.maxsize)
     yield from _gaps(document, sys.maxsize)
     yield summary.conclusion(document)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TypedDict
 
 import numpy as np
@@ -13,6 +14,7 @@ from tensorparity.judge.wording import describe
 from tensorparity.results.record import worst
 
 RANDOM = "random: it runs and gives the right dtype and shape, but its values are not compared"
+_REFUSAL = re.compile(r"missing .* does not support (?:[\w.]+\((.*)\)|\S+) \(used at .*")
 _LIBRARY = ("lacks", "fails", "agrees", "runs", "has_the_name", "")  # the worst first
 
 
@@ -33,7 +35,7 @@ class CallVerdict(TypedDict):
     reason: str  # why it, or some of its examples, did not run
     unchecked: bool  # whether that could hide a difference
     library: str  # one of `_LIBRARY`
-    library_detail: str  # what it gets wrong, if anything
+    library_detail: str  # what it gets wrong, or the argument that it refuses
     seen: list[CallFinding]
     rewrites: list[str]
 
@@ -83,7 +85,8 @@ def add(verdict: CallVerdict, result: Example, text: str, values_count: bool) ->
         verdict["rewrites"] = sorted({*verdict["rewrites"], *rewritten.observation.used})
         states = {"same": "agrees" if values_count else "runs", "missing": "lacks", "not_run": ""}
         add_library(verdict, states.get(rewritten.outcome, "fails"))
-        verdict["library_detail"] = next(map(describe, rewritten.mismatches), verdict["library_detail"])
+        for mismatch in rewritten.mismatches[:1]:
+            verdict["library_detail"] = _REFUSAL.sub(r"\1", describe(mismatch))
     for judgement in result.runs.values():
         if judgement.not_run and (judgement is as_written or judgement.is_fault):
             leave_unchecked(verdict, judgement.not_run)
@@ -92,6 +95,8 @@ def add(verdict: CallVerdict, result: Example, text: str, values_count: bool) ->
         known, rest = mismatch.known, unexplained.get((mismatch.aspect, mismatch.path))
         if known and rest is not None and mismatch.wrong is not None and mismatch.wrong.sum() < rest.sum():
             continue  # among many elements, a model fits a few by chance
+        if mismatch.part == "error" and any(s["detail"] == describe(mismatch) for s in verdict["seen"]):
+            continue
         if known and known not in verdict["known"]:
             verdict["known"].append(known)
         if not any((s["known"], s["aspect"]) == (known, mismatch.aspect) for s in verdict["seen"]):

@@ -59,7 +59,8 @@ def operations(driver: Driver) -> list[str]:
         if module is torch.nn.init:
             return name.endswith("_")
         is_constant = isinstance(value, (torch.dtype, torch.memory_format, torch.layout))
-        is_kernel = module is not torch and inspect.isbuiltin(value)
+        is_functional = inspect.isfunction(value) and value.__module__ == "torch.nn.functional"
+        is_kernel = module is not torch and (inspect.isbuiltin(value) or is_functional)
         is_layer = inspect.isclass(value) and issubclass(value, classes)
         return id(value) in on_tensors or is_constant or is_kernel or is_layer
 

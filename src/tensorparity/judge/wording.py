@@ -12,6 +12,8 @@ def describe(mismatch: Mismatch) -> str:
     expected, got = mismatch.expected, mismatch.got
     where = {"gradient": f"the gradient of {mismatch.path}", "aliasing": f"the input {mismatch.path}"}
     subject = where.get(mismatch.aspect, f"result{mismatch.path}" if mismatch.path else "")
+    if mismatch.message == "no gradient":
+        return f"{mismatch.path} gets no gradient"
     if expected is None or got is None:
         text = mismatch.message.replace("structure ", "returns ", 1)
     elif got.array.dtype.kind == "U" != expected.array.dtype.kind:

@@ -75,17 +75,23 @@ class Taken:
         }
         if changed:  # a write to a view is replayed with its base
             plain["layouts"] = {k: v for k, v in plain["layouts"].items() if k not in changed}
-        found = [plain]
-        *setup, call = plain["body"]
-        rewrites_input = returned and returned[0] in changed and call != returned[0]
-        if rewrites_input and frames.relies_on_write(frames.users_frame(), result):
-            found += [plain | {"body": [*setup, call, returned[0]]}]
+        found = self._as_it_is_read(plain, returned[0], changed) if returned else [plain]
         calm = self._calm or [re.sub(r"\bdropout_p=[\d.e-]+", "dropout_p=0.0", one) for one in plain["body"]]
         if (plain["random"] or plain["may_vary"]) and calm != plain["body"]:
             found += [plain | {"body": calm, "random": False, "may_vary": False}]
         if (dtype := autocast_dtype()) and name not in _CONVERSIONS and _has_cast(tensors, result):
             return [one | extra for one in found for extra in ({"autocast": dtype}, _in_float32(tensors))]
         return found
+
+    def _as_it_is_read(self, plain: Example, name: str, changed: list[str]) -> list[Example]:
+        """PyTorch returns the tensor that it has written to. A framework may get just one of them right."""
+        frame, by_input = frames.users_frame(), plain | {"body": [*plain["body"], name]}
+        if plain["body"][-1] == name:
+            return [plain]
+        if self.api.startswith("torch.nn.init.") or frames.drops_result(frame):
+            return [by_input]
+        is_read = name in changed and frames.reads_again(frame, self.tensors[name])
+        return [plain, by_input] if is_read else [plain]
 
 
 def _version(tensor: Any) -> int:

@@ -90,14 +90,19 @@ def dropped_arguments(function: Any, start: FrameType) -> dict[str, Any]:
     return {}
 
 
-def relies_on_write(frame: FrameType, tensor: Any) -> bool:
-    """Whether the code drops the result of the call in progress, or goes on to read `tensor` by a name."""
+def _after_the_call(frame: FrameType) -> list[dis.Instruction]:
     later = [one for one in dis.get_instructions(frame.f_code) if one.offset > frame.f_lasti]
-    later = [one for one in later if one.opname != "CALL"] if later and later[0].opname == "CALL" else later
-    if later and later[0].opname == "POP_TOP":
-        return True
+    return later[1:] if later and later[0].opname == "CALL" else later  # Python 3.11 may call in PRECALL
+
+
+def drops_result(frame: FrameType) -> bool:
+    return [one.opname for one in _after_the_call(frame)[:1]] == ["POP_TOP"]
+
+
+def reads_again(frame: FrameType, tensor: Any) -> bool:
+    """Whether the code goes on to read `tensor` by a name that it has now."""
     names = {name for name, value in frame.f_locals.items() if value is tensor}
-    for one in later:
+    for one in _after_the_call(frame):
         named = set(one.argval) if isinstance(one.argval, tuple) else {one.argval}
         if one.opname.startswith(("STORE_FAST", "STORE_NAME")):
             names -= named

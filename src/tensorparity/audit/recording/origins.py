@@ -16,7 +16,9 @@ def package_of(file: str) -> str:
 
 
 def is_pythons(file: str) -> bool:
-    return file.startswith("<frozen") or (file.startswith(_PYTHONS) and not package_of(file))
+    """With the backports, whose decorators stand between the user and PyTorch."""
+    is_standard = file.startswith(("<frozen", _PYTHONS)) and not package_of(file)
+    return is_standard or package_of(file) == "typing_extensions"
 
 
 def is_users_own(file: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import contextlib
 import functools
 import inspect
@@ -31,6 +32,7 @@ _BOOKKEEPING = frozenset(
 _AUTOGRAD = frozenset("backward grad requires_grad_ retain_grad register_hook".split())
 _FORM_ONLY = frozenset("shape size dim ndim numel nelement __len__".split())
 _RECURRENT_KERNELS = frozenset("lstm gru rnn_tanh rnn_relu".split())
+_UNSHARED = {"layer", "stored_back"}  # `x[1:] += y` writes to a view, but then assigns it to `x`
 _SAVE_SECONDS = 2.0
 Writer = Callable[[WrittenArguments], Example]
 
@@ -100,7 +102,11 @@ class Recorder(TorchFunctionMode):  # type: ignore[misc]
         def write(arguments: WrittenArguments) -> Example:
             if not api or (name in _RECURRENT_KERNELS and is_inner):
                 raise Unreplayable("it is a kernel of PyTorch's own, with no public name")
-            return {"body": spelling.statements(api, function, node, args, kwargs, arguments)}
+            body = spelling.statements(api, function, node, args, kwargs, arguments)
+            is_stored_back = isinstance(node, ast.AugAssign) and not isinstance(node.target, ast.Name)
+            return {"body": body} | (
+                {"stored_back": True} if is_stored_back and name != "__setitem__" else {}
+            )
 
         return self.observe(site, write, run, has_generator=kwargs.get("generator") is not None)
 
@@ -167,7 +173,7 @@ class Recorder(TorchFunctionMode):  # type: ignore[misc]
         with torch.no_grad():
             kept = sampled(examples, taken.before, tensors_in(result)) if is_whole else taken.before
             self.store.keep(site, examples, kept)
-            if not changed or not is_whole or examples[0]["random"] or "layer" in examples[0]:
+            if not changed or not is_whole or examples[0]["random"] or examples[0].keys() & _UNSHARED:
                 return
             body, name = taken.example["body"], changed[0]
             if isinstance(old := taken.before[name], torch.Tensor) and old.shape == taken.tensors[name].shape:
@@ -212,7 +218,7 @@ class Recorder(TorchFunctionMode):  # type: ignore[misc]
 def _is_bookkeeping(api: str, name: str, function: Any, args: Any, kwargs: dict[str, Any]) -> bool:
     """Calls that move a tensor or ask about it, and compute nothing."""
     first = args[0] if args else kwargs.get("tensor")
-    if isinstance(first, torch.Tensor) and first.is_meta:
+    if isinstance(first, torch.Tensor) and (torch.nn.parameter.is_lazy(first) or first.is_meta):
         return True
     if name == "to":
         return not any(isinstance(v, (torch.dtype, torch.Tensor)) for v in (*args[1:], *kwargs.values()))
