@@ -16,6 +16,7 @@ if TYPE_CHECKING:  # the names whose types matter to a caller
     from tensorparity.engine.adapter_check import check_adapter as check_adapter
     from tensorparity.engine.weights import copy_weights as copy_weights
     from tensorparity.port.check import PortMismatch as PortMismatch
+    from tensorparity.port.check import PortUnchecked as PortUnchecked
     from tensorparity.port.check import check_port as check_port
     from tensorparity.report.tables import load_results as load_results
 
@@ -31,8 +32,9 @@ _HOMES = {
     "adapters": "Adapter rewrite",
     "core.protocols": "Driver Models",
     "engine.adapter_check": "check_adapter",
-    "port.check": "check_port PortMismatch",
-    "engine.weights": "copy_weights WeightsError",
+    "port.check": "check_port PortMismatch PortUnchecked",
+    "engine.weights": "copy_weights",
+    "engine.weight_names": "WeightsError",
     "report.tables": "load_results",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}

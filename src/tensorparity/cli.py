@@ -21,6 +21,7 @@ COMMANDS = {
     "audit": "record a PyTorch script's calls, and replay them on the other frameworks",
     "exec": "run an unchanged PyTorch script on Paddle or Jittor",
     "check-port": "compare a ported model with its original, layer by layer",
+    "convert-weights": "convert a PyTorch checkpoint for a native port",
     "report": "rebuild the site from stored results",
     "diff": "show what changed between two runs",
     "merge": "join shards, or runs of different targets, into one report",
@@ -49,7 +50,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _run(arguments: list[str]) -> int:
     name, *rest = arguments or ["--help"]
     if name in ("-h", "--help"):
-        listing = "".join(f"\n  {command:<12}{purpose}" for command, purpose in COMMANDS.items())
+        listing = "".join(f"\n  {command:<17}{purpose}" for command, purpose in COMMANDS.items())
         print(f"usage: tensorparity COMMAND [--help] ...\n{listing}")
         return 0
     if name == "--version":

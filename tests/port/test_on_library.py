@@ -40,7 +40,7 @@ def test_the_command_compares_every_place_on_both(tmp_path):
     lines = [
         f"the library on {name}-cpu agrees with torch-cpu at {places} places" for name in ("paddle", "jittor")
     ]
-    assert (done.returncode, done.stdout.splitlines()) == (0, lines)
+    assert (done.returncode, [line for line in done.stdout.splitlines() if " agrees " in line]) == (0, lines)
 
 
 def test_an_update_that_parts_on_the_library_is_caught():

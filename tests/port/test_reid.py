@@ -9,6 +9,7 @@ from support import ROOT
 from tensorparity import PortMismatch, check_port
 
 EXAMPLE = ROOT / "examples" / "reid"
+PADDING, DECAY = "paddle-average-pool-leaves-out-the-padding", "jittor-adamw-does-not-decay-by-default"
 MISTAKES = {
     "untransposed weight": (
         "paddle",
@@ -91,7 +92,7 @@ def test_the_careful_ports_pass(optimizer, seed):
 def test_pytorch_is_not_needed(optimizer, seed):
     report = check_port(inputs=batch(seed), seed=seed, **builders(EXAMPLE, optimizer, "paddle", "jittor"))
     assert report.base == "paddle-cpu"
-    assert report.notes == ["paddle-cpu's optimizer does not run in float64, so the noise is not measured"]
+    assert report.compared["jittor-cpu"] > 100
 
 
 @pytest.mark.parametrize("mistake", MISTAKES)
@@ -106,6 +107,42 @@ def test_a_mistake_is_caught_and_located(tmp_path, mistake):
 
 
 def test_an_accepted_difference_is_listed_and_passes(tmp_path):
-    accept = ["paddle-average-pool-leaves-out-the-padding"]
-    report = check_port(inputs=batch(0), steps=1, accept=accept, **planted(tmp_path, "default padding"))
+    report = check_port(inputs=batch(0), steps=1, accept=[PADDING], **planted(tmp_path, "default padding"))
     assert report.accepted[0].place == "input of backbone.conv2"
+    assert any(parting.kind == "gradient" for parting in report.accepted)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "accept", "right", "wrong", "place"),
+    [
+        ("default padding", PADDING, "avg_pool2d(x,", "avg_pool2d(x * 1.01,", "input of backbone.conv2"),
+        (
+            "default padding",
+            PADDING,
+            "avg_pool2d(x,",
+            "avg_pool2d(x / 2 + x.detach() / 2,",
+            "gradient of backbone.norm1.bias",
+        ),
+        (
+            "no decay",
+            DECAY,
+            "parameters(), lr=1e-3)  #",
+            "parameters(), lr=2e-3)  #",
+            "update of backbone.conv1.weight",
+        ),
+    ],
+)
+def test_an_accepted_cause_excuses_no_second_mistake(tmp_path, mistake, accept, right, wrong, place):
+    ports = planted(tmp_path, mistake)
+    file = tmp_path / "reid" / f"reid_{MISTAKES[mistake][0]}.py"
+    assert file.read_text().count(right) == 1
+    file.write_text(file.read_text().replace(right, wrong))
+    with pytest.raises(PortMismatch) as caught:
+        check_port(inputs=batch(0), steps=1, accept=[accept], **ports)
+    (parting,) = caught.value.report.partings
+    assert (parting.place, parting.known) == (place, [])
+
+
+def test_an_optimizers_difference_can_be_accepted(tmp_path):
+    report = check_port(inputs=batch(0), accept=[DECAY], **planted(tmp_path, "no decay"))
+    assert {(parting.step, *parting.known) for parting in report.accepted} == {(n, DECAY) for n in (1, 2, 3)}

@@ -43,3 +43,22 @@ def test_a_decay_of_1e_5_shows_beside_a_step_of_1e_3(weights):
 @given(*[st.integers(1, 30)] * 3)
 def test_terms_are_at_least_those_of_a_matrix_product(m, k, n):
     assert noise.terms(m * n, [m * k, k * n]) >= k - 1e-9
+
+
+@given(st.integers(2, 3000), st.sampled_from([1, 255]), st.integers(0, 9))
+def test_one_flipped_element_excuses_no_other(size, divisor, seed):
+    wide = np.random.default_rng(seed).integers(1, 255, size) / divisor
+    narrow = wide.astype("float32")
+    wide[0] += 1 / divisor
+    assert value_gap(wide.astype("float32"), narrow, wide) is None
+    got = narrow.copy()
+    got[-1] += 0.5 / divisor
+    assert value_gap(got, narrow, wide)
+
+
+@given(st.integers(0, 3 * 2**16 - 1))
+def test_an_element_is_found_in_any_chunk(index):
+    right = np.ones((3, 2**16), "float32")
+    got = right.copy()
+    got.flat[index] = 2
+    assert f"at {list(divmod(index, 2**16))}; 1 of" in value_gap(got, right, None).detail

@@ -81,10 +81,17 @@ class Models(Protocol):
     def zero_grad(self, optimizer: Any, /) -> None: ...
 
 
-class WidenedModels(Models, Protocol):
-    """Of a framework that can come first in `check_port`, which measures its rounding on a float64 twin."""
+class PortModels(Models, Protocol):
+    """What `check_port` uses besides. Each member is optional."""
 
-    def to_float64(self, model: Any, /) -> None: ...
+    def to_float64(self, model: Any, /) -> None:
+        """For the twin on which the first model's rounding is measured."""
+
+    def rate_reader(self, optimizer: Any, /) -> Callable[[], list[float]]:
+        """A function that gives the present learning rate of each group."""
+
+    def finish_work(self) -> None:
+        """Run what a lazy framework has put off."""
 
 
 def members(protocol: type) -> list[str]:

@@ -6,21 +6,22 @@ import builtins
 import functools
 import importlib
 import importlib.util
-from collections.abc import Mapping
+import os
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
 
 from tensorparity.adapters import BUILT_IN
+from tensorparity.core.errors import InputError, unknown
 from tensorparity.core.protocols import Driver, Models
+from tensorparity.core.values import Array
+from tensorparity.engine.weight_names import Naming, Outline, pair, refuse_misfits
 from tensorparity.worker.library import LibraryDriver
 
 _COUNTER = "num_batches_tracked"  # only PyTorch keeps it, and reads it only with momentum=None
-
-
-class WeightsError(ValueError):
-    """The weights do not fit the model. None was changed."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,11 @@ class Slot:
     own_name: str
     transposed: bool
     tensor: Any
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """In PyTorch's layout."""
+        return tuple(map(int, self.tensor.shape))[:: -1 if self.transposed else 1]
 
 
 @functools.cache
@@ -63,49 +69,107 @@ def slots(driver: Driver, model: Any) -> dict[str, Slot]:
 
 
 def read(driver: Driver, slot: Slot, tensor: Any = None) -> Any:
-    """A copy of the weight, or of a `tensor` laid out like it."""
-    array = np.array(driver.read(slot.tensor if tensor is None else tensor))
+    """The weight, or a `tensor` laid out like it. It may share their memory."""
+    array = np.asarray(driver.read(slot.tensor if tensor is None else tensor))
     return array.T if slot.transposed else array
 
 
 def like(driver: Driver, slot: Slot, array: Any) -> Any:
     dtype = driver.dtype_of(slot.tensor)
     laid_out = (array.T if slot.transposed else array).reshape(tuple(slot.tensor.shape))
-    return driver.make(np.array(laid_out, dtype.replace("bfloat16", "float32"), order="C"), dtype, False)
+    return driver.make(np.asarray(laid_out, dtype.replace("bfloat16", "float32"), order="C"), dtype, False)
 
 
-def load(driver: Driver, model: Any, weights: Mapping[str, Any]) -> None:
-    found = slots(driver, model)
-    arrays = {name: np.asarray(value) for name, value in weights.items() if not name.endswith(_COUNTER)}
-    problems = [f"{name} is left over: the model has no such weight" for name in arrays if name not in found]
+def outlines(found: Mapping[str, Slot]) -> dict[str, Outline]:
+    owners = _owners(found, lambda slot: id(slot.tensor))
+    return {name: Outline(slot.shape, owners[name]) for name, slot in found.items()}
+
+
+def _owners(named: Mapping[str, Any], identity: Callable[[Any], Hashable]) -> dict[str, str]:
+    first: dict[Hashable, str] = {}
+    return {name: first.setdefault(identity(value), name) for name, value in named.items()}
+
+
+def fitted(
+    weights: Mapping[str, Array], model: Mapping[str, Outline], naming: Naming, tie: Mapping[str, str]
+) -> dict[str, Array]:
+    """`weights` under the names of `model`. `tie` gives names in `weights` that stand for one tensor."""
+    arrays = {name: array for name, array in weights.items() if not name.endswith(_COUNTER)}
+    for name, other in tie.items():
+        if name not in arrays and other not in arrays:
+            raise InputError(f"tie: {unknown('weight', other, arrays)}")
+        kept = arrays.get(other, arrays.get(name))
+        assert kept is not None
+        if not np.array_equal(arrays.get(name, kept), kept, equal_nan=True):
+            refuse_misfits([f"{name} and {other} are to be tied, but differ"])
+        arrays[name] = arrays[other] = kept
+    naming.require_used(arrays, model)
+    owners = _owners(arrays, lambda array: (array.ctypes.data, array.shape, array.strides))
+    pieces = pair({name: Outline(array.shape, owners[name]) for name, array in arrays.items()}, model, naming)
+    return {
+        name: np.split(arrays[source], parts)[part] if parts > 1 else arrays[source]
+        for name, (source, part, parts) in pieces.items()
+    }
+
+
+def load(driver: Driver, found: Mapping[str, Slot], arrays: Mapping[str, Array]) -> None:
+    """`arrays` have the names and shapes of `found`."""
     filled: dict[int, str] = {}
-    for name, array in arrays.items():
-        if (slot := found.get(name)) is None:
-            continue
-        shape = tuple(slot.tensor.shape)[:: -1 if slot.transposed else 1]
-        if shape != array.shape and {shape, array.shape} != {(), (1,)}:
-            problems.append(f"{name} has the shape {array.shape}, and the model's is {shape} in that layout")
-        first = filled.setdefault(id(slot.tensor), name)
+    problems = []
+    for name in arrays:
+        first = filled.setdefault(id(found[name].tensor), name)
         tied = [arrays[n].T if found[n].transposed else arrays[n] for n in (first, name)]
         if first != name and not np.array_equal(tied[0], tied[1], equal_nan=True):
             problems.append(f"{first} and {name} differ, but are one weight in the model")
-    problems += [
-        f"the model's {name} gets no value" for name, s in found.items() if id(s.tensor) not in filled
-    ]
-    if problems:
-        raise WeightsError("the weights do not fit:\n  " + "\n  ".join(problems))
+    refuse_misfits(problems)
     for name in filled.values():
         models_of(driver).assign(found[name].tensor, like(driver, found[name], arrays[name]))
 
 
-def copy_weights(source: Any, model: Any) -> None:
-    """Give `model` the weights of `source`: a model of any framework, or a mapping in PyTorch's form."""
+def copy_weights(
+    source: Any,
+    model: Any,
+    *,
+    rename: Mapping[str, str] | None = None,
+    skip: Iterable[str] = (),
+    tie: Mapping[str, str] | None = None,
+) -> None:
+    """Give `model` the weights of `source`: a model of any framework, or a mapping in PyTorch's form.
+
+    Either may be the path of a safetensors file, which has PyTorch's names and layouts.
+    """
+    weights, naming = _weights_of(source), Naming.of(rename, skip)
+    if isinstance(model, (str, os.PathLike)):
+        from tensorparity.engine.checkpoints import write_safetensors
+
+        named = weights | {b: weights[a] for a, b in _both_ways(tie or {}) if a in weights}
+        kept = {
+            naming.renamed(name): Outline(array.shape, naming.renamed(name))
+            for name, array in named.items()
+            if not (naming.skips(name) or naming.skips(naming.renamed(name)) or name.endswith(_COUNTER))
+        }
+        write_safetensors(Path(model).expanduser(), fitted(weights, kept, naming, tie or {}), "torch")
+        return
+    driver = _model_driver(model, "model")
+    found = slots(driver, model)
+    load(driver, found, fitted(weights, outlines(found), naming, tie or {}))
+
+
+def _both_ways(tie: Mapping[str, str]) -> list[tuple[str, str]]:
+    return [*tie.items(), *((other, name) for name, other in tie.items())]
+
+
+def _weights_of(source: Any) -> dict[str, Array]:
+    if isinstance(source, (str, os.PathLike)):
+        from tensorparity.engine.checkpoints import read_safetensors
+
+        return read_safetensors(Path(source).expanduser())
     if isinstance(source, Mapping):
-        weights = {name: _as_array(value) for name, value in source.items()}
-    else:
-        origin = _model_driver(source, "source")
-        weights = {name: read(origin, slot) for name, slot in slots(origin, source).items()}
-    load(_model_driver(model, "model"), model, weights)
+        return {name: _as_array(value) for name, value in source.items()}
+    origin = _model_driver(source, "source")
+    found = slots(origin, source)
+    held = {id(slot.tensor): np.array(origin.read(slot.tensor)) for slot in found.values()}
+    return {name: held[id(s.tensor)].T if s.transposed else held[id(s.tensor)] for name, s in found.items()}
 
 
 def _driver_of(value: Any) -> Any:

@@ -1,17 +1,20 @@
-"""Compares with another framework's own answer, allowing for the rounding that a float64 run has measured."""
+"""Compares with another framework's own answer, allowing for the rounding that further runs have measured.
+
+Tensors are read a chunk at a time, so they may be mapped files of any size. See docs/judging.md.
+"""
 
 from __future__ import annotations
 
+import math
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from tensorparity.case.model import ROUNDED, Tolerance
-from tensorparity.core.values import Array, Tensor, is_inexact, limits, widen
-from tensorparity.judge import noise
-from tensorparity.judge.compare import Mismatch
+from tensorparity.core.values import Array, is_inexact, limits, widen
+from tensorparity.judge.noise import own_error, typical
 from tensorparity.judge.tolerance import error_bound, outside
-from tensorparity.judge.wording import worst_index
 
 # One float64 run is one sample of the noise, and another order of summation can be many times worse.
 MEASURED = Tolerance("measured", 64)
@@ -19,57 +22,130 @@ MEASURED = Tolerance("measured", 64)
 UPDATE = Tolerance("update", 1024)
 # In half precision those two would excuse errors of several percent.
 HALF = Tolerance("half", 8)
+_JUMP = 256  # an error this many times the usual one is no rounding: the element has crossed a threshold
+_CHUNK = 2**16
 
 
 class Gap(NamedTuple):
-    mismatch: Mismatch
+    part: str  # values, shape or dtype
+    detail: str
     size: float | None = None  # at the worst element
     noise: float | None = None
 
 
+def sample(values: Array) -> Array:
+    return np.asarray(values.reshape(-1)[:: values.size // _CHUNK | 1])
+
+
+def rule_for(dtype: str, tolerance: Tolerance) -> Tolerance:
+    return HALF if dtype in ("float16", "bfloat16") else tolerance
+
+
 @np.errstate(all="ignore")
-def value_gap(got: Array, expected: Array, wide: Array | None) -> Gap | None:
-    if {got.shape, expected.shape} == {(), (1,)}:  # Jittor has no rank 0
-        got = got.reshape(expected.shape)
-    dtype = expected.dtype.name
-    if got.shape != expected.shape:
-        return Gap(_mismatch("shape", got, expected))
-    if got.dtype != expected.dtype and (is_inexact(dtype) or is_inexact(got.dtype.name)):
-        return Gap(_mismatch("dtype", got, expected))
+def value_gap(
+    got: Array,
+    expected: Array,
+    wide: Array | None,
+    nearby: Sequence[Array] = (),
+    dtype: str = "",
+    beside: float = 0.0,
+) -> Gap | None:
+    """`wide` is the answer in float64, and `nearby` are those for inputs that are a few roundings away.
+
+    `beside` is the size of its neighbours, which sets the scale of a tensor whose true value is zero.
+    """
+    if got.shape != expected.shape and {got.shape, expected.shape} != {(), (1,)}:  # Jittor has no rank 0
+        return Gap("shape", f"it has the shape {got.shape} where {expected.shape} is right")
+    if got.dtype != expected.dtype and (is_inexact(expected.dtype.name) or is_inexact(got.dtype.name)):
+        return Gap("dtype", f"it has the dtype {got.dtype} where {expected.dtype} is right")
+    dtype, right = dtype or expected.dtype.name, expected.reshape(-1)
+    others = [other.reshape(-1) for other in nearby if other.shape == expected.shape]
+
+    def swing(part: slice) -> Array:
+        moved = [own_error(widen(other[part]), right[part]) for other in others]
+        return np.asarray(np.max(moved, axis=0)) if moved else np.zeros(())
+
     if not is_inexact(dtype):
-        return _beyond(got, expected, np.zeros(()), np.zeros(()))
-    precise = widen(expected) if wide is None or wide.shape != expected.shape else wide
-    eps = limits(dtype).eps
-    scale = noise.noise(expected, precise) / eps + np.abs(precise) + noise.typical(precise)
-    return _beyond(got, expected, error_bound(_in(dtype, MEASURED), dtype, scale), eps * scale)
+        return _scan(got, expected, "int64", lambda _: 0, lambda part: (swing(part), np.zeros(())))
+    precise = right if wide is None or wide.shape != expected.shape else wide.reshape(-1)
+    eps, rule, usual = limits(dtype).eps, rule_for(dtype, MEASURED), typical(right)
+    shared, jump = (0.0, 0.0) if precise is right else _shared_noise(sample(right), sample(precise), eps)
+    if precise is not right and np.max(np.abs(sample(precise)), initial=0.0) < eps * beside:
+        usual = max(usual, beside)
+
+    def room(part: slice) -> tuple[Array, Array]:
+        size, own = np.abs(widen(right[part])), own_error(right[part], widen(precise[part]))
+        rounding = np.maximum(np.minimum(own, jump + _JUMP * eps * size), shared) + eps * (size + usual)
+        # Twice, since a jump may go either way.
+        return np.maximum(error_bound(rule, dtype, rounding / eps), 2 * own) + 2 * swing(part), rounding
+
+    return _scan(got, expected, dtype, lambda part: rule.k * eps * (np.abs(right[part]) + usual), room)
 
 
-def update_gap(got: Array, expected: Array, wide: Array | None, before: Array) -> Gap | None:
-    """A weight's rounding must not hide its update, which is far smaller."""
-    dtype, update = expected.dtype.name, widen(expected) - before
-    eps = limits(dtype).eps
-    scale = np.abs(widen(expected)) + noise.own_error(expected, expected if wide is None else wide) / eps
-    room = error_bound(_in(dtype, UPDATE), dtype, np.abs(update) + noise.typical(update))
-    return _beyond(
-        got.reshape(expected.shape), expected, 2 * error_bound(ROUNDED, dtype, scale) + room, eps * scale
-    )
+def _shared_noise(narrow: Array, wide: Array, eps: float) -> tuple[float, float]:
+    """The error that any element may have, and that past which an element's own says nothing of others."""
+    errors = np.sort(own_error(narrow, wide)[(wide != 0) | (narrow != 0)])
+    if not errors.size:
+        return 0.0, 0.0
+    jump = _JUMP * (float(errors[(errors.size - 1) // 2]) + eps * typical(wide))
+    roundings = errors[errors <= jump]
+    return float(roundings[max(0, roundings.size - 2 - roundings.size // 1000)]), jump
 
 
-def _in(dtype: str, tolerance: Tolerance) -> Tolerance:
-    return HALF if dtype == "float16" else tolerance
+@np.errstate(all="ignore")
+def update_gap(
+    got: Array, expected: Array, wide: Array | None, before: Array, dtype: str = "", summed: int = 0
+) -> Gap | None:
+    """A weight's rounding must not hide its update, which is far smaller.
+
+    `summed` is the number of elements in the norm by which the gradients may have been clipped.
+    """
+    dtype = dtype or expected.dtype.name
+    right, start = expected.reshape(-1), before.reshape(-1)
+    precise = right if wide is None else wide.reshape(-1)
+    eps, usual = limits(dtype).eps, typical(widen(sample(right)) - sample(start))
+    share = eps * rule_for(dtype, Tolerance("update", max(UPDATE.k, math.isqrt(summed)))).k
+
+    def least(part: slice) -> Array:
+        step = np.abs(right[part] - start[part])
+        return np.asarray(2 * ROUNDED.k * eps * np.abs(right[part]) + share * (step + usual))
+
+    def room(part: slice) -> tuple[Array, Array]:
+        own = own_error(right[part], widen(precise[part]))
+        bound = np.nan_to_num(least(part), posinf=0) + 2 * error_bound(ROUNDED, dtype, own / eps)
+        return bound, eps * np.abs(right[part]) + own
+
+    return _scan(got, expected, dtype, least, room)
 
 
-def _beyond(got: Array, expected: Array, bound: Array, rounding: Array) -> Gap | None:
-    dtype = expected.dtype.name if is_inexact(expected.dtype.name) else "int64"
-    wrong = outside(got, widen(expected), bound, dtype)
-    if not wrong.any():
+def _scan(
+    got: Array,
+    expected: Array,
+    dtype: str,
+    least: Callable[[slice], Array | int],
+    room: Callable[[slice], tuple[Array, Array]],
+) -> Gap | None:
+    """`room` gives a chunk's bound and noise. `least` is a cheap bound that is no wider."""
+    seen, right = got.reshape(-1), expected.reshape(-1)
+    count, worst = 0, (-1.0, 0, 0.0)
+    for start in range(0, right.size, _CHUNK):
+        part = slice(start, start + _CHUNK)
+        ours, theirs = np.asarray(seen[part]), np.asarray(right[part])
+        if is_inexact(dtype) and (np.abs(ours - theirs) - least(part) <= 0).all():
+            continue
+        bound, rounding = room(part)
+        gaps = np.nan_to_num(np.abs(widen(ours) - widen(theirs)), nan=np.inf, posinf=np.inf)
+        wrong = outside(ours, widen(theirs), bound, dtype) if is_inexact(dtype) else gaps > bound
+        if wrong.any():
+            count += int(wrong.sum())
+            at = int(np.argmax(np.where(wrong, gaps, -1)))
+            if gaps[at] > worst[0]:
+                worst = float(gaps[at]), start + at, float(np.broadcast_to(rounding, gaps.shape)[at])
+    if not count:
         return None
-    index = worst_index(got, expected, wrong)
-    size = abs(widen(got)[index] - widen(expected)[index])
-    noise_there = np.broadcast_to(rounding, got.shape)[index]
-    return Gap(_mismatch("values", got, expected, wrong), float(size), float(noise_there))
-
-
-def _mismatch(part: str, got: Array, expected: Array, wrong: Array | None = None) -> Mismatch:
-    right, seen = (Tensor(array, array.dtype.name) for array in (expected, got))
-    return Mismatch(part.removesuffix("s"), part, expected=right, got=seen, wrong=wrong)
+    size, at, noise = worst
+    detail = f"it gives {str(seen[at]).removesuffix('.0')} where {str(right[at]).removesuffix('.0')} is right"
+    if right.size > 1:
+        index = [int(i) for i in np.unravel_index(at, expected.shape)]
+        detail += f", at {index}; {count} of {right.size} elements differ"
+    return Gap("values", detail, size, noise)

@@ -1,11 +1,8 @@
-"""`check_port`. docs/your-code.md describes it for users."""
+"""`check_port`. docs/check-port.md describes it for users."""
 
 from __future__ import annotations
 
-import contextlib
-import functools
 import os
-import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -15,22 +12,20 @@ import hypothesis
 import numpy as np
 
 from tensorparity.core.errors import InputError, unknown
-from tensorparity.core.folders import suite_root
-from tensorparity.core.values import DTYPES
-from tensorparity.engine.catalogue import Catalogue
-from tensorparity.engine.engine import Engine
+from tensorparity.core.outputs import PAGE, claim_output, write_output
 from tensorparity.engine.options import read_pythons
 from tensorparity.engine.targets import Target, frameworks, library_of, parse_target
-from tensorparity.engine.workers import Workers, first_start_notice
-from tensorparity.port.causes import name_causes
-from tensorparity.port.lockstep import Lockstep, Pass
-from tensorparity.port.partings import Parting, PortReport
-from tensorparity.port.places import Arrays, Place
-from tensorparity.port.remote_model import RemoteModel
-from tensorparity.worker.process import Limits
-from tensorparity.worker.supervisor import Unavailable
+from tensorparity.engine.weight_names import Naming
+from tensorparity.port.free_run import free_run
+from tensorparity.port.hosts import DEFAULT_TIMEOUT, catalogue, hosting
+from tensorparity.port.inputs import first_batches, named_arrays
+from tensorparity.port.lockstep import Lockstep
+from tensorparity.port.page import as_html
+from tensorparity.port.partings import PortReport
+from tensorparity.port.places import Shelved
+from tensorparity.port.shelf import stored_by_name
 
-_LIMITS = Limits(call_seconds=900.0, memory_bytes=16 * 2**30)
+_ARGUMENTS = "inputs batches on steps free_steps accept rename skip html timeout seed examples".split()
 
 
 class PortMismatch(AssertionError):
@@ -39,80 +34,118 @@ class PortMismatch(AssertionError):
         self.report = report
 
 
+class PortUnchecked(InputError):
+    """No place parts, but some of the work could not be judged."""
+
+    def __init__(self, report: PortReport) -> None:
+        super().__init__(str(report))
+        self.report = report
+
+
 def check_port(
     *,
-    inputs: Any,
+    inputs: Any = None,
+    batches: Iterable[Any] | str | None = None,
     on: Iterable[str] = (),
     steps: int = 3,
+    free_steps: int = 0,
     accept: Iterable[str] = (),
+    rename: Mapping[str, str] | None = None,
+    skip: Iterable[str] = (),
+    html: str | os.PathLike[str] | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
     seed: int = 0,
     examples: int = 10,
     device: str = "cpu",
     python: Mapping[str, str] | None = None,
     **builders: str,
 ) -> PortReport:
-    """Compare a model across frameworks, each named as `torch="module:build"`. Raises PortMismatch.
+    """Compare a model across frameworks, each named as `torch="module:build"`.
 
+    Raises PortMismatch if a port parts, and PortUnchecked if some of the work could not be judged.
     `on` names frameworks on which the PyTorch builder itself runs, through `tensorparity.compat`.
     """
     __tracebackhide__ = True
-    if steps < 1 or examples < 1:
-        raise InputError("steps and examples must be 1 or more")
-    libraries = _targets(builders, on, device, python or {})
-    targets = list(libraries)
+    if steps < 1 or examples < 1 or free_steps < 0 or not timeout > 0:
+        raise InputError(
+            "steps and examples must be 1 or more, the timeout above 0, and free steps 0 or more"
+        )
+    targets = _targets(builders, on, device, python or {})
+    if (inputs is None) == (batches is None):
+        raise InputError("give either inputs or batches")
     accepted = frozenset([accept] if isinstance(accept, str) else accept)
-    for name in accepted and accepted - _catalogue().known.keys():
-        raise InputError(f"accept: {unknown('known difference', name, _catalogue().known)}")
-    report = PortReport(targets[0].name, {target.name: 0 for target in targets[1:]})
-    workers, cleanup = Workers(_LIMITS), contextlib.ExitStack()
-    cleanup.callback(workers.stop)
-
-    @functools.cache
-    def engine() -> Engine:
-        """It has workers of its own, where a replayed call that crashes costs no model its state."""
-        return cleanup.enter_context(contextlib.closing(Engine(_catalogue(), targets[0], Workers(_LIMITS))))
-
-    def check(given: Any) -> None:
-        __tracebackhide__ = True
-        arrays = _arrays(given)
-        report.partings.clear()
-        with np.errstate(all="ignore"):
-            _build(libraries, builders, seed, accepted, report, workers, engine).run(arrays, steps)
-        if report.partings:
-            raise PortMismatch(report)
-
-    try:
-        if isinstance(inputs, hypothesis.strategies.SearchStrategy):
-            _search(check, inputs, examples, seed)
+    for name in accepted and accepted - catalogue().known.keys():
+        raise InputError(f"accept: {unknown('known difference', name, catalogue().known)}")
+    naming = Naming.of(rename, skip)
+    page = None if html is None else Path(html).expanduser()
+    if page:
+        claim_output(page, PAGE)
+    is_strategy = isinstance(inputs, hypothesis.strategies.SearchStrategy)
+    count = max(steps, free_steps)
+    at_hand = (
+        []
+        if is_strategy or isinstance(batches, str)
+        else first_batches(batches if inputs is None else [inputs], count)
+    )
+    with hosting(targets, seed, timeout) as hosts, np.errstate(all="ignore"):
+        lockstep = Lockstep(hosts, naming, accepted, steps)
+        if free_steps and not lockstep.models()[0].has_optimizer:
+            raise InputError("a free run needs builders that return an optimizer")
+        if is_strategy:
+            report, shelved = _search(lockstep, inputs, examples)
         else:
-            check(inputs)
-    except Unavailable as error:
-        raise InputError(f"a framework cannot run: {error}") from None
-    finally:
-        cleanup.close()
+            shelved = (
+                _from_loader(lockstep, batches, count)
+                if isinstance(batches, str)
+                else [*map(hosts.scratch.put, at_hand)]
+            )
+            if not shelved:
+                raise InputError("batches gives no batch")
+            report = _compare(lockstep, shelved)
+        if free_steps:
+            _keeping_partings(
+                report, "the free run", lambda: free_run(hosts, naming, shelved, free_steps, report)
+            )
+        elif "an optimizer, since the builders give none" not in report.not_covered:
+            report.not_covered.append("a free run")
+    if page:
+        write_output(page, as_html(report).encode())
+    if report.partings:
+        raise PortMismatch(report)
+    if report.unchecked:
+        raise PortUnchecked(report)
     return report
 
 
-@functools.cache
-def _catalogue() -> Catalogue:
-    return Catalogue(suite_root())
+def _compare(lockstep: Lockstep, batches: list[Shelved]) -> PortReport:
+    report = PortReport(lockstep.hosts.base.name, {target.name: 0 for target in lockstep.hosts.ports})
+    _keeping_partings(report, "the rest", lambda: lockstep.run(batches, report))
+    return report
+
+
+def _keeping_partings(report: PortReport, what: str, work: Callable[[], None]) -> None:
+    """An error must not cost the user a parting that is already found."""
+    try:
+        work()
+    except InputError as error:
+        if not report.all_partings:
+            raise
+        report.unchecked.append(f"{what}: {error}")
+        report.not_covered.append(what)
 
 
 def _targets(
     builders: Mapping[str, Any], on: Iterable[str], device: str, python: Mapping[str, str]
-) -> dict[Target, str]:
-    """Each with the library that it runs on, if any. The first is the base: PyTorch, or else Paddle."""
+) -> dict[Target, tuple[str, str]]:
+    """Each with its builder and its library, if any. The first is the base: PyTorch, or else Paddle."""
     for name, spec in builders.items():
         if name not in frameworks():
-            raise InputError(
-                unknown("framework or argument", name, [*frameworks(), "on", "steps", "accept", "seed"])
-            )
-        if spec is not None and not (isinstance(spec, str) and all(spec.rpartition(":"))):
-            raise InputError(
-                f"{name}: name the builder as text, like 'my_model:build'; its worker imports it"
-            )
+            raise InputError(unknown("framework or argument", name, [*frameworks(), *_ARGUMENTS]))
+        if spec is not None:
+            require_name(name, spec)
     pythons = read_pythons([f"{name}={path}" for name, path in python.items()], Path.cwd())
-    targets = {parse_target(f"{name}-{device}", pythons): "" for name in frameworks() if builders.get(name)}
+    named = [name for name in frameworks() if builders.get(name)]
+    targets = {parse_target(f"{name}-{device}", pythons): (builders[name], "") for name in named}
     libraries = {name: library for name in frameworks() if (library := library_of(name))}
     for name in on.replace(",", " ").split() if isinstance(on, str) else on:
         if name not in libraries:
@@ -120,7 +153,7 @@ def _targets(
         if not builders.get("torch"):
             raise InputError("on: it runs the PyTorch builder on the library, so name one for torch")
         target = parse_target(f"{name}-{device}", pythons)
-        targets[replace(target, name=f"the library on {target.name}")] = libraries[name]
+        targets[replace(target, name=f"the library on {target.name}")] = builders["torch"], libraries[name]
     if len(targets) < 2:
         raise InputError(
             "give builders for two frameworks or more, like torch='a:build', jittor='b:build'; "
@@ -129,67 +162,20 @@ def _targets(
     return targets
 
 
-def _arrays(given: Any) -> Arrays:
-    """Positional inputs are named by their position."""
-    listed = given if isinstance(given, (tuple, list)) else [given]
-    named = given if isinstance(given, Mapping) else dict(enumerate(listed))
-    for name, value in named.items():
-        if not isinstance(value, (np.ndarray, np.generic)) or value.dtype.name not in DTYPES:
-            kind = (
-                f"an array of {value.dtype}" if isinstance(value, np.ndarray) else f"a {type(value).__name__}"
-            )
-            raise InputError(f"input {name} is {kind}; give NumPy arrays of numbers: one, a list or a dict")
-    return {str(name): np.asarray(value) for name, value in named.items()}
+def require_name(argument: str, spec: Any) -> None:
+    if not (isinstance(spec, str) and all(spec.rpartition(":"))):
+        raise InputError(f"{argument}: name it as text, like 'my_model:build'; its worker imports it")
 
 
-def _build(
-    targets: Mapping[Target, str],
-    builders: Mapping[str, str],
-    seed: int,
-    accept: frozenset[str],
-    report: PortReport,
-    workers: Workers,
-    engine: Callable[[], Engine],
-) -> Lockstep:
-    # Only the user's own folders: another interpreter must not see this one's packages.
-    installed = (sys.prefix, sys.base_prefix)
-    paths = [
-        os.path.abspath(p)
-        for p in ("", *sys.path)
-        if not p.startswith(installed) and "site-packages" not in p
-    ]
-
-    def build(model: RemoteModel) -> bool:
-        return model.build(
-            builders["torch" if model.library else model.target.framework], os.getcwd(), paths, seed
-        )
-
-    def explain(parting: Parting, place: Place, port: RemoteModel, given: Pass) -> None:
-        if base.target.framework == "torch":
-            twin = RemoteModel(base.target, engine().workers.get(base.target))
-            build(twin)
-            name_causes(parting, place, port, twin, given, engine())
-
-    for notice in filter(None, map(first_start_notice, targets)):
-        print(notice, file=sys.stderr)
-    workers.prepare(targets)
-    base, *ports = [RemoteModel(target, workers.get(target), library=on) for target, on in targets.items()]
-    optimizers = {model.target.name: build(model) for model in (base, *ports)}
-    if len(set(optimizers.values())) > 1:
-        without = ", ".join(name for name, has in optimizers.items() if not has)
-        raise InputError(
-            f"every builder must return an optimizer if one does, and that of {without} does not"
-        )
-    wide: RemoteModel | None = RemoteModel(base.target, workers.get(base.target), wide=True)
-    try:
-        build(RemoteModel(base.target, workers.get(base.target), wide=True))
-    except InputError:
-        wide = None
-    return Lockstep(base, wide, ports, all(optimizers.values()), accept, explain, report)
+def _from_loader(lockstep: Lockstep, spec: str, count: int) -> list[Shelved]:
+    require_name("batches", spec)
+    hosts, base = lockstep.hosts, lockstep.models()[0]
+    sent = base.ask("batches", file=hosts.scratch.new(), spec=spec, count=count, **hosts.whereabouts)
+    return [stored_by_name(batch) for batch in sent]
 
 
-def _search(check: Callable[[Any], None], strategy: Any, examples: int, seed: int) -> None:
-    __tracebackhide__ = True
+def _search(lockstep: Lockstep, strategy: Any, examples: int) -> tuple[PortReport, list[Shelved]]:
+    """The report and the batch of the smallest example that parts, or else of one judged in full."""
     limits = hypothesis.settings(
         max_examples=examples,
         deadline=None,
@@ -198,8 +184,24 @@ def _search(check: Callable[[Any], None], strategy: Any, examples: int, seed: in
         suppress_health_check=list(hypothesis.HealthCheck),
         phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
     )
+    tried = []
 
     def port_agrees(inputs: Any) -> None:
-        check(inputs)
+        arrays = named_arrays(inputs)
+        tried.append((_compare(lockstep, [lockstep.hosts.scratch.put(arrays)]), arrays))
+        if tried[-1][0].partings:
+            raise PortMismatch(tried[-1][0])
 
-    hypothesis.seed(seed)(limits(hypothesis.given(inputs=strategy)(port_agrees)))()
+    try:
+        hypothesis.seed(lockstep.hosts.seed)(limits(hypothesis.given(inputs=strategy)(port_agrees)))()
+    except PortMismatch:
+        report, arrays = tried[-1]
+        shown = "; ".join(f"{name} = {np.array2string(a, threshold=12)}" for name, a in arrays.items())
+        report.notes.append(f"the smallest such input is {' '.join(shown.split())}")
+    else:
+        whole = [example for example in tried if not example[0].unchecked]
+        report, arrays = (whole or tried)[-1]
+        report.compared = {t: sum(each.compared[t] for each, _ in whole or tried) for t in report.compared}
+        report.accepted = [parting for each, _ in tried for parting in each.accepted]
+        report.covered.append(f"all that for {len(whole)} of {len(tried)} drawn examples")
+    return report, [lockstep.hosts.scratch.put(arrays)]

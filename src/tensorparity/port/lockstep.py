@@ -1,144 +1,123 @@
-"""Runs a model and its ports side by side, step by step."""
+"""Runs a model and its ports side by side. Every step starts from the base's weights, so nothing piles up."""
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+import functools
+import math
+from dataclasses import dataclass
 
 from tensorparity.core.errors import InputError
-from tensorparity.judge.compare import Mismatch
-from tensorparity.judge.measured import Gap, update_gap, value_gap
-from tensorparity.judge.wording import describe
-from tensorparity.port.partings import Parting, PortReport
-from tensorparity.port.places import Arrays, Place, Readings
-from tensorparity.port.remote_model import RemoteModel
+from tensorparity.engine.weight_names import Naming
+from tensorparity.port.causes import CauseFinder
+from tensorparity.port.coverage import Reach
+from tensorparity.port.hosts import Hosts
+from tensorparity.port.pairing import Port
+from tensorparity.port.partings import PortReport
+from tensorparity.port.passes import PassJudge
+from tensorparity.port.places import Shelved
+from tensorparity.port.remote_model import Pass, RemoteModel
+from tensorparity.port.schedule import ScheduleCheck, check_schedule
+from tensorparity.port.updates import UpdateJudge
 
-Key = TypeVar("Key")
-
-
-@dataclass(frozen=True)
-class Pass:
-    """What a model is given, to run once or to take one step."""
-
-    step: int
-    state: Arrays
-    inputs: Arrays
-    training: bool
-    gradients: Arrays = field(default_factory=dict)  # to step on
+_MOST_ACCUMULATED = 256  # batches in one step of the optimizer
+_COPIES_ON_DISK = 12  # of the weights, and of gradients
 
 
 @dataclass
 class Lockstep:
-    base: RemoteModel
-    wide: RemoteModel | None
-    ports: Sequence[RemoteModel]
-    has_optimizer: bool
+    hosts: Hosts
+    naming: Naming
     accept: frozenset[str]
-    explain: Callable[[Parting, Place, RemoteModel, Pass], None]
-    report: PortReport
+    steps: int
+    _schedule: ScheduleCheck | None = None
+    _fresh: list[RemoteModel] | None = None
 
-    def run(self, inputs: Arrays, steps: int) -> None:
-        """Every step starts from the base's weights, so that no framework's rounding is carried on."""
-        for step in range(1, (steps if self.has_optimizer else 1) + 1):
-            trained = self._compare(Pass(step, self.base.state(), inputs, training=True))
-            state = self.base.state()
-            self._compare(Pass(step, state, inputs, training=False))
-            if self.has_optimizer:
-                gradients = {place.name: g for place, g in trained.items() if place.kind == "gradient"}
-                self._compare_updates(Pass(step, state, inputs, True, gradients))
-
-    def _living(self) -> list[RemoteModel]:
-        parted = {parting.target for parting in self.report.partings}
-        return [port for port in self.ports if port.target.name not in parted]
-
-    def _compare(self, given: Pass) -> Readings:
-        def run(model: RemoteModel, forced: Readings) -> Readings:
-            return model.run(given.state, given.inputs, given.training, forced)
-
-        expected = run(self.base, {})
-        if given.step == 1:
-            _require_repeatable(self.base, expected, run(self.base, {}))
-        forced = {place: value for place, value in expected.items() if place.is_activation}
-        wide = self._in_float64("model", lambda model: run(model, forced))
-        for port in self._living():
-            self._judge(given, port, self._gaps(port, run(port, forced), expected, wide))
-        return expected
-
-    def _gaps(
-        self, port: RemoteModel, got: Readings, expected: Readings, wide: Readings
-    ) -> Iterator[tuple[Place, Gap | None]]:
-        for place in dict.fromkeys([*expected, *got]):
-            if place in got and place in expected:
-                yield place, value_gap(got[place], expected[place], wide.get(place))
-            elif place.is_gradient:  # some frameworks give zeros where others give nothing
-                has, only = (expected, self.base) if place in expected else (got, port)
-                yield place, _structure_gap(f"only {only.target.name} has one") if has[place].any() else None
-            elif place.is_result:
-                seen, right = (", ".join(str(p) for p in side if p.is_result) for side in (got, expected))
-                yield place, _structure_gap(f"it returns: {seen or 'no tensor'}; right is: {right}")
-            elif place.kind == "output" and place in expected:
-                self.report.note(
-                    f"{port.target.name} has no {place}, so it is checked only by what follows it"
+    def models(self) -> list[RemoteModel]:
+        """The base and the ports, as their builders leave them."""
+        if self._fresh is None:
+            base, *ports = self._fresh = [self.hosts.build(t) for t in (self.hosts.base, *self.hosts.ports)]
+            if len({model.has_optimizer for model in self._fresh}) > 1:
+                without = ", ".join(model.name for model in self._fresh if not model.has_optimizer)
+                raise InputError(
+                    f"every builder must return an optimizer if one does, and that of {without} does not"
                 )
-
-    def _compare_updates(self, given: Pass) -> None:
-        def stepped(model: RemoteModel) -> Arrays:
-            return model.step(given.state, given.gradients)
-
-        expected, wide = stepped(self.base), self._in_float64("optimizer", stepped)
-        for port in self._living():
-            got = stepped(port)
-            gaps = (
-                (Place("update", name), update_gap(got[name], value, wide.get(name), given.state[name]))
-                for name, value in expected.items()
-                if value.dtype.kind == "f" and name in got
+            self.naming.require_used(
+                [*base.weights, *base.layers], [n for p in ports for n in (*p.weights, *p.layers)]
             )
-            self._judge(given, port, gaps)
+            size = sum(4 * math.prod(outline.shape) for outline in base.weights.values())
+            self.hosts.scratch.require_room(_COPIES_ON_DISK * size)
+        return self._fresh
 
-    def _in_float64(self, part: str, action: Callable[[RemoteModel], dict[Key, Any]]) -> dict[Key, Any]:
-        """Each part is tried by itself: Paddle's optimizers stay in float32, though its models do not."""
-        if self.wide is not None:
-            with contextlib.suppress(InputError):
-                return action(self.wide)
-        self.report.note(
-            f"{self.base.target.name}'s {part} does not run in float64, so the noise is not measured"
-        )
-        return {}
+    def run(self, batches: list[Shelved], report: PortReport) -> None:
+        base, *models = self.models()
+        if self._schedule is None and any(model.has_scheduler for model in (base, *models)):
+            self.hosts.progress.now("following the schedule")
+            self._schedule, self._fresh = check_schedule(base, models), None
+            base, *models = self.models()
+        self._fresh = None
+        ports = [Port(base, model, self.naming) for model in models]
+        if self._schedule:
+            self._schedule.add_to(report)
+            for port in ports:
+                port.takes_updates = all(parting.target != port.name for parting in self._schedule.partings)
+        for model in (base, *models):
+            self._warmed_up(model)
 
-    def _judge(self, given: Pass, port: RemoteModel, gaps: Iterable[tuple[Place, Gap | None]]) -> None:
-        explained: dict[Place | None, Parting] = {}
-        for place, gap in gaps:
-            self.report.compared[port.target.name] += 1
-            if gap is None:
-                continue
-            name = "eval-mode " * (not given.training) + str(place)
-            detail = gap.mismatch.message or f"it {describe(gap.mismatch)}"
-            parting = Parting(port.target.name, given.step, name, detail, gap.size, gap.noise)
-            # All of a pass's gradients have the same suspects, and so have all of its updates.
-            suspects = None if place.is_gradient or place.kind == "update" else place
-            if suspects not in explained:
-                self.explain(explained.setdefault(suspects, parting), place, port, given)
-            parting.known, parting.advice = explained[suspects].known, explained[suspects].advice
-            if not self.accept.intersection(parting.known):
-                self.report.partings.append(parting)
+        @functools.cache
+        def twin() -> RemoteModel:
+            return self._warmed_up(self.hosts.build(base.target, "wide"))
+
+        causes, reach = CauseFinder(self.hosts, base, self.accept, report), Reach(base, self.naming, report)
+        passes = PassJudge(base, twin, ports, causes, reach)
+        updates = UpdateJudge(base, twin, ports, causes, report, self.steps)
+        self._take_steps(passes, updates, batches)
+        passes.conclude()
+        if base.has_optimizer:
+            updates.conclude()
+        else:
+            report.not_covered.append("an optimizer, since the builders give none")
+        reach.conclude()
+        if twin.cache_info().currsize:
+            twin().release()
+
+    def _take_steps(self, passes: PassJudge, updates: UpdateJudge, batches: list[Shelved]) -> None:
+        base, hosts = passes.base, self.hosts
+        state, gradients = base.state(), {}
+        count = self.steps if base.has_optimizer else min(self.steps, len(batches))
+        for step in range(1, count + 1):
+            batch = batches[(step - 1) % len(batches)]
+            hosts.progress.now(f"step {step} of {count}: the layers and gradients")
+            readings = passes.compare(Pass(step, state, batch, training=True))
+            state = state | {
+                place.name: stored for place, stored in readings.items() if place.kind == "buffer"
+            }
+            gradients = {place.name: stored for place, stored in readings.items() if place.kind == "gradient"}
+            hosts.progress.now(f"step {step} of {count}: eval mode")
+            passes.compare(Pass(step, state, batch, training=False))
+            if passes.reach.has_nan:  # it would only spread
                 return
-            self.report.accepted.append(parting)
-
-
-def _structure_gap(message: str) -> Gap:
-    return Gap(Mismatch("shape", "structure", message=message))
-
-
-def _require_repeatable(model: RemoteModel, first: Readings, second: Readings) -> None:
-    if not any(place.is_result for place in first):
-        raise InputError(
-            f"{model.target.name}: the model returns no tensor and no number, so nothing can be compared"
-        )
-    for place, value in first.items():
-        if place.is_activation and value_gap(second.get(place, value), value, None):
-            raise InputError(
-                f"{model.target.name}: two runs on the same input part at the {place}. Dropout layers "
-                "are switched off for the check; switch off any other randomness in the builder"
+            if base.has_optimizer:
+                hosts.progress.now(f"step {step} of {count}: the update")
+                state = updates.compare(state, gradients)
+            hosts.scratch.keep_only(
+                [*batches, state, gradients, *(s for owed in updates.owed for s in owed[:2])]
             )
+        # An update that accumulates goes on, with the last gradients, until it has taken its steps.
+        while (
+            gradients
+            and base.has_optimizer
+            and not updates.is_done
+            and any(p.takes_updates for p in passes.ports)
+        ):
+            if updates.calls >= _MOST_ACCUMULATED * (updates.taken + 1):
+                break
+            hosts.progress.now(f"update {updates.taken + 1} of {self.steps}")
+            state = updates.compare(state, gradients)
+            hosts.scratch.keep_only(
+                [*batches, state, gradients, *(s for owed in updates.owed for s in owed[:2])]
+            )
+
+    def _warmed_up(self, model: RemoteModel) -> RemoteModel:
+        if self._schedule and self._schedule.start:
+            model.ask("follow_schedule", length=self._schedule.start + 1)
+        return model

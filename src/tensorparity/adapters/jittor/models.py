@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import jittor as jt
@@ -73,3 +74,11 @@ def track(tensor: Any) -> None:
 
 def zero_grad(optimizer: Any) -> None:
     optimizer.zero_grad()
+
+
+def rate_reader(optimizer: Any) -> Callable[[], list[float]]:
+    return lambda: [float(group.get("lr", optimizer.lr)) for group in optimizer.param_groups]
+
+
+def finish_work() -> None:
+    jt.sync_all(True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import paddle
@@ -66,11 +67,24 @@ def to_float64(model: Any) -> None:
 
 
 def gradients(loss: Any, tensors: list[Any]) -> list[Any]:
-    for tensor in tensors:
-        tensor.clear_gradient(False)
+    """It leaves what has accumulated as it was. `paddle.grad` would refuse a recomputed layer."""
+    accumulated = [_take_gradient(tensor) for tensor in tensors]
     if not loss.stop_gradient:
         loss.backward()
-    return [tensor.grad for tensor in tensors]
+    found = [_take_gradient(tensor) for tensor in tensors]
+    for tensor, gradient in zip(tensors, accumulated, strict=True):
+        if gradient is not None:
+            tensor.grad = gradient
+    return found
+
+
+def _take_gradient(tensor: Any) -> Any:
+    gradient = tensor.grad
+    if gradient is not None:
+        with paddle.no_grad():
+            gradient = gradient.clone()
+        tensor.clear_gradient(False)
+    return gradient
 
 
 def track(tensor: Any) -> None:
@@ -82,3 +96,10 @@ def zero_grad(optimizer: Any) -> None:
         optimizer.clear_grad(set_to_zero=False)
     else:
         optimizer.zero_grad()
+
+
+def rate_reader(optimizer: Any) -> Callable[[], list[float]]:
+    """A group's or a weight's own rate is a factor on the optimizer's."""
+    groups = [g["params"] if isinstance(g, dict) else [g] for g in optimizer._param_groups]
+    factors = sorted({w.optimize_attr.get("learning_rate", 1.0) for group in groups for w in group})
+    return lambda: [float(optimizer.get_lr() * factor) for factor in factors]

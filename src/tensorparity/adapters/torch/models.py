@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -44,8 +45,6 @@ def assign(weight: Any, value: Any) -> None:
 def substitute(layer: Any, name: str, value: Any) -> None:
     """Put a plain tensor in a weight's place, so that gradients reach that tensor."""
     (layer._parameters if name in layer._parameters else layer._buffers)[name] = value
-    if isinstance(layer, torch.nn.RNNBase):
-        layer._init_flat_weights()
 
 
 def set_training(layer: Any, training: bool) -> None:
@@ -68,3 +67,7 @@ def track(tensor: Any) -> None:
 
 def zero_grad(optimizer: Any) -> None:
     optimizer.zero_grad()
+
+
+def rate_reader(optimizer: Any) -> Callable[[], list[float]]:
+    return lambda: [float(group["lr"]) for group in optimizer.param_groups]
