@@ -1,5 +1,7 @@
 """How soon the matrix page is usable in Chromium with ten times the baseline's rows."""
 
+import json
+import re
 import shutil
 import tempfile
 import time
@@ -7,18 +9,23 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from tensorparity.report.guide import guides
-from tensorparity.report.site import matrix_data
-from tensorparity.report.templating import ASSETS, template
-from tensorparity.results.store import Results
+from tensorparity.report.publishing import publish
+from tensorparity.results.store import RESULTS_NAME, Results, write_records
 
-results = Results(Path(__file__).parents[1] / "reports" / "baseline")
-data = matrix_data(results, guides(results, results.items()))
-data["rows"] = [row | {"api": f"{row['api']}_{copy}"} for copy in range(10) for row in data["rows"]]
+DATA = re.compile(r'(?<=<script type="application/json" id="data">).*?(?=</script>)')
+baseline = Results(Path(__file__).parents[1] / "reports" / "baseline")
 with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-    shutil.copytree(ASSETS, Path(folder, "assets"))
+    write_records(Path(folder, RESULTS_NAME), baseline.records())
+    publish(Path(folder, RESULTS_NAME), Path(folder), spared=[RESULTS_NAME])
     file = Path(folder, "matrix.html")
-    file.write_text(template("matrix.html").render(results=results, root="", data=data), encoding="utf-8")
+    html = file.read_text(encoding="utf-8")
+    data = json.loads(DATA.search(html)[0])
+    data["rows"] = [
+        row | {"api": f"{row['api']}_{copy}", "names": [f"{name}_{copy}" for name in row["names"]]}
+        for copy in range(10)
+        for row in data["rows"]
+    ]
+    file.write_text(DATA.sub(lambda _: json.dumps(data), html), encoding="utf-8")
     page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
     started = time.monotonic()
     page.goto(file.as_uri())

@@ -17,7 +17,8 @@ RESULTS = RELEASED / "results.jsonl.gz"
 
 def test_its_results_give_its_matrix(tmp_path):
     assert tensorparity("report", RESULTS, "-o", "site", cwd=tmp_path).returncode == 0
-    assert rows(tmp_path / "site" / "matrix.csv") == rows(RELEASED / "matrix.csv")
+    now, then = rows(tmp_path / "site" / "matrix.csv"), rows(RELEASED / "matrix.csv")
+    assert [list(row.items())[: len(then[0])] for row in now] == [list(row.items()) for row in then]
     assert len(load_results(RESULTS)) == len(rows(RELEASED / "matrix.csv"))
 
 

@@ -7,30 +7,40 @@ import sys
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import ROOT, tensorparity
+from support import tensorparity
 
 from tensorparity.core.text import fenced
-from tensorparity.report.file_names import api_page
+from tensorparity.report.explanation import SCREEN_LINES, Explanation, Plain
+from tensorparity.report.file_names import api_page, cause_page
+from tensorparity.report.guide import guides
 from tensorparity.report.parameters import parameter_rows
 from tensorparity.results.diff import compare_runs
 from tensorparity.results.record import not_run_cell
 from tensorparity.results.store import Results, write_records
 
-BASELINE = ROOT / "reports" / "baseline"
-
-
-@pytest.fixture(scope="module")
-def baseline():
-    return Results(BASELINE)
-
 
 @pytest.mark.parametrize(
-    ("typed", "api"),
-    [("max", "torch.max"), ("F.relu", "torch.nn.functional.relu"), ("paddle.optimizer.Adam", None)],
+    ("typed", "status", "text"),
+    [
+        ("y = x.max(1)", 0, "torch.Tensor.max\n"),
+        ("paddle.nn.BatchNorm2D", 0, "torch.nn.BatchNorm2d\n"),
+        ("cuda.device", 0, "paddle.CUDAPlace(i)"),
+        ("softmx", 2, "did you mean torch.softmax"),
+        ("unpool", 2, "did you mean torch.nn.MaxUnpool1d"),
+        ("()", 2, "no case covers '()'"),
+    ],
 )
-def test_explain_takes_short_names_and_suggests_near_ones(tmp_path, typed, api):
+def test_explain_takes_any_dialect_and_suggests_near_names(tmp_path, typed, status, text):
     done = tensorparity("explain", typed, cwd=tmp_path)
-    assert done.stdout.startswith(f"{api}\n") if api else "did you mean torch.optim.Adam" in done.stdout
+    assert (done.returncode, text in done.stdout) == (status, True), done.stdout
+
+
+def test_explain_answers_in_one_screen_for_every_api_and_all_adds_the_rest(baseline):
+    for api, guide in guides(baseline, baseline.items()).items():
+        explanation = Explanation(baseline, guide)
+        brief, whole = explanation.brief(), explanation.whole(Plain())
+        assert len(brief.splitlines()) <= SCREEN_LINES, api
+        assert all(sight.cause in whole for on in guide.targets.values() for sight in on.sights), api
 
 
 def test_explain_imports_no_framework_and_no_pandas():
@@ -74,10 +84,10 @@ def test_diff_tells_broken_from_fixed_and_untested(baseline, tmp_path):
         assert "paddle-cpu" in (tmp_path / "diff.html").read_text()
 
 
-@given(st.text(), st.text())
-def test_page_names_stay_in_their_folder_and_apart(first, second):
-    assert api_page(first).count("/") == 1
-    assert first == second or api_page(first) != api_page(second)
+@given(st.sampled_from([api_page, cause_page]), st.text(), st.text())
+def test_page_names_stay_in_their_folder_and_apart(page_of, first, second):
+    assert page_of(first).count("/") == 1
+    assert first == second or page_of(first) != page_of(second)
 
 
 @given(st.text(alphabet="`a\n"))

@@ -93,7 +93,8 @@ def test_what_is_given_up_shows_with_its_reason_and_its_script(folder):
     explained = tensorparity("explain", "neg", "--results=report", cwd=folder).stdout
     for page in (explained, (folder / "report" / "api" / "torch.neg.html").read_text()):
         assert "Given up for speed: A minus would cost too much." in page
-        assert "import tensorparity.compat.paddle as torch" in page
+        assert "With the library" in page
+        assert "tp.neg(" not in page  # a user's case has not been run on native tensors
     script = folder / "report" / finding["repro"]
     assert script.read_text().startswith("# Needs only paddle, tensorparity.compat and NumPy.")
     ran = subprocess.run([sys.executable, script], capture_output=True, text=True, check=False)

@@ -159,4 +159,4 @@ def test_a_model_of_your_own_gets_a_row_and_is_no_api(tmp_path):
         row["target"]: (row["as_written"], row["rewritten"]) for row in rows(tmp_path / "r" / "matrix.csv")
     }
     assert cells == {"torch-cpu": ("baseline", ""), "paddle-cpu": ("not_run", "same")}
-    assert "Mine: two layers." in (tmp_path / "r" / "matrix.html").read_text()
+    assert "Mine: two layers." in (tmp_path / "r" / "index.html").read_text()

@@ -60,7 +60,10 @@ def library_in(rewrite: str) -> str:
 def on_native(case: Case) -> str:
     """The case's call as a function of native tensors; empty unless it is one plain call of its API."""
     namespace, _, name = case.api.rpartition(".")
-    if namespace not in _ON_NATIVE or is_class(case.api) or name in _OF_THE_OBJECT_MODEL:
+    if case.needs or namespace not in _ON_NATIVE or is_class(case.api) or name in _OF_THE_OBJECT_MODEL:
+        return ""
+    dtypes = [case.dtypes[0], *(getattr(spec, "dtype", None) for spec in case.structures[0].values())]
+    if any("complex" in str(dtype) for dtype in dtypes):  # Jittor has no such tensor of its own
         return ""
     try:
         call = ast.parse(case.text.strip(), mode="eval").body

@@ -18,10 +18,18 @@ def repro_path(item: ItemRecord, cell: Cell, number: int) -> str:
 
 
 def api_page(api: str) -> str:
+    return _page("api", api, r"[^\w.]+", api.rpartition(".")[2])
+
+
+def cause_page(cause: str) -> str:
+    return _page("cause", cause, r"[^\w.-]+", cause)
+
+
+def _page(folder: str, name: str, unfit: str, lower_part: str) -> str:
     """Stable, so that a bookmark survives the next run."""
-    plain = re.sub(r"[^\w.]+", "_", api, flags=re.ASCII)[:150].lstrip(".")
-    needs_digest = plain != api or not api.rpartition(".")[2].islower()
-    return f"api/{plain}-{_digest(api)}.html" if needs_digest else f"api/{plain}.html"
+    plain = re.sub(unfit, "_", name, flags=re.ASCII)[:150].lstrip(".")
+    needs_digest = plain != name or not lower_part.islower()
+    return f"{folder}/{plain}-{_digest(name)}.html" if needs_digest else f"{folder}/{plain}.html"
 
 
 def _digest(text: str) -> str:

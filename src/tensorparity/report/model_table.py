@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from tensorparity.results.record import Cell, at_best
+from tensorparity.results.record import Cell, ItemRecord, at_best
 from tensorparity.results.store import Results
 
 
@@ -23,9 +24,9 @@ class ModelRow:
     targets: dict[str, ModelOutcome]
 
 
-def model_rows(results: Results) -> list[ModelRow]:
+def model_rows(results: Results, items: Iterable[ItemRecord]) -> list[ModelRow]:
     rows = []
-    for item in results.items_of({name for name, case in results.cases.items() if case["kind"] == "model"}):
+    for item in (item for item in items if results.cases[item["case"]]["kind"] == "model"):
         case = results.cases[item["case"]]
         targets = {cell["target"]: ModelOutcome(at_best(cell), _remark(cell)) for cell in item["cells"]}
         rows.append(ModelRow(case["id"].removeprefix("model-"), case["api"], _summary(case["text"]), targets))
@@ -42,4 +43,4 @@ def _summary(text: str) -> str:
 def _remark(cell: Cell) -> str:
     if cell["findings"]:
         return cell["findings"][0]["message"][:200]
-    return cell["reason"] if at_best(cell) == "not_run" else f"{cell['worst_share']:.0%} of the bound"
+    return cell["reason"] if at_best(cell) == "not_run" else ""

@@ -1,67 +1,81 @@
-"""The overview's figures: how many APIs stand where, by target and by family."""
+"""The overview's figures. They are worked out from the table that `matrix.csv` holds."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections import Counter
+from dataclasses import dataclass
 
 import pandas as pd
 
-from tensorparity.report.guide import ALL_INPUT, Guide
-from tensorparity.results.record import AGREEING, worst
-from tensorparity.results.store import Results
+from tensorparity.results.record import AGREEING, OUTCOMES
 
 STANDINGS = {
-    "same": "Same as written",
-    "mended": "Same when rewritten",
+    "same": "Same",
     "silent": "Silently different",
-    "loud": "Loudly different",
+    "loud": "Error or missing",
     "not_run": "Not run",
 }
-EVERYDAY = "Ordinary input in float32, int64 or bool"
-SCOPES: dict[str, Callable[[str, str], bool]] = {
-    EVERYDAY: lambda dtype, inputs: inputs == "ordinary" and dtype in ("float32", "int64", "bool"),
-    "Ordinary input in every dtype": lambda dtype, inputs: inputs == "ordinary",
-    "Edge input in every dtype": lambda dtype, inputs: inputs not in ("ordinary", ALL_INPUT),
-}
+RUNS = ("as_written", "rewritten")
 
 
-def standings(results: Results, guides: Mapping[str, Guide]) -> pd.DataFrame:
-    """A row for each scope, target and API. A method counts with the function that it spells."""
-    rows = []
-    for guide in guides.values():
-        api, family = results.counted_as[guide.api], guide.first_case["family"]
-        if api.startswith("tensorparity."):  # round trips, which have a table of their own
-            continue
-        for target, on in guide.targets.items():
-            for scope, holds in SCOPES.items():
-                cells = [o for dtype, row in on.outcomes.items() for c, o in row.items() if holds(dtype, c)]
-                outcomes = worst(o.as_written for o in cells), worst(o.rewritten for o in cells)
-                rows.append((scope, target, api, family, *outcomes))
-    table = pd.DataFrame(rows, columns=["scope", "target", "api", "family", "as_written", "rewritten"])
-    table = table.groupby(["scope", "target", "api"], as_index=False).agg(
-        {"family": "first", "as_written": worst, "rewritten": worst}
-    )
-    table["standing"] = list(map(_standing, table["as_written"], table["rewritten"]))
-    return table
+@dataclass(frozen=True)
+class Tally:
+    """How many APIs stand where, in one run on one target."""
+
+    counts: Counter[str]
+    with_edges: int  # of those that are the same, the ones that differ on edge input or in another dtype
+
+    @property
+    def total(self) -> int:
+        return self.counts.total()
+
+    @property
+    def share(self) -> str:
+        """Rounded down, so that only all is 100%."""
+        return f"{1000 * self.counts['same'] // self.total / 10:.1f}%"
 
 
-def counts(table: pd.DataFrame, *keys: str) -> pd.DataFrame:
-    """The number of APIs in each standing; `traps` are those of the mended that are silent as written."""
-    marks = {name: table["standing"] == name for name in STANDINGS}
-    marks["traps"] = marks["mended"] & (table["as_written"] == "differs")
-    return table.assign(total=1, **marks).groupby(list(keys))[[*marks, "total"]].sum()
+@dataclass(frozen=True)
+class Gap:
+    reason: str
+    targets: list[str]
+    apis: list[str]
+    cases: int
 
 
-def agreement(results: Results) -> pd.DataFrame:
-    """For each pair of targets, the examples that both ran, and those on which they agree."""
-    pairs = [(*sorted(pair[:2]), *pair[2:]) for item in results.items() for pair in item["pairs"]]
-    table = pd.DataFrame(pairs, columns=["first", "second", "agree", "both"])
-    return table.groupby(["first", "second"], as_index=False).sum().query("both > 0")
+def standing_of(outcome: str) -> str:
+    return "same" if outcome in AGREEING else {"differs": "silent", "not_run": "not_run"}.get(outcome, "loud")
 
 
-def _standing(as_written: str, rewritten: str) -> str:
-    if rewritten == "not_run":
-        return "not_run"
-    if as_written in AGREEING:
-        return "same"
-    return "mended" if rewritten in AGREEING else "silent" if rewritten == "differs" else "loud"
+def standings(matrix: pd.DataFrame) -> pd.DataFrame:
+    """A row for each target and counted API. It stands where its worst call does."""
+    rows, ranks = matrix[matrix["counts_as"] != ""], {name: rank for rank, name in enumerate(OUTCOMES)}
+    table, decides = rows[["target", "counts_as", "api_family"]].copy(), rows["decides"] == 1
+    for run in RUNS:
+        ordinary, edge = rows[f"ordinary_{run}"].map(ranks), rows[f"edge_{run}"].map(ranks)
+        table[run] = ordinary.where(decides, ranks["not_run"])
+        table[f"any_{run}"] = ordinary.where(ordinary < edge, edge)
+    worst = table.groupby(["target", "counts_as", "api_family"]).min()
+    return worst.map(lambda rank: standing_of(OUTCOMES[int(rank)])).reset_index()
+
+
+def tallies(table: pd.DataFrame) -> dict[str, dict[str, Tally]]:
+    """By target, then run."""
+    return {
+        str(target): {
+            run: Tally(
+                Counter(rows[run]), int(((rows[run] == "same") & (rows[f"any_{run}"] != "same")).sum())
+            )
+            for run in RUNS
+        }
+        for target, rows in table.groupby("target")
+    }
+
+
+def gaps(matrix: pd.DataFrame) -> list[Gap]:
+    """The cases of counted APIs that did not run at all in some dtype, by reason."""
+    idle = matrix[(matrix["examples"] == 0) & (matrix["counts_as"] != "")]
+    return [
+        Gap(str(reason), sorted(set(rows["target"])), sorted(set(rows["api"])), rows["case"].nunique())
+        for reason, rows in idle.groupby("reason")
+    ]

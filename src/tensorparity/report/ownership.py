@@ -15,7 +15,7 @@ from tensorparity.results.store import RESULTS_NAME, Results
 
 MARK = ".tensorparity"
 PREVIOUS = "previous"
-FILES = (
+_FILES_OF_THE_FIRST_RELEASE = (
     RESULTS_NAME,
     "matrix.csv",
     "findings.csv",
@@ -24,7 +24,8 @@ FILES = (
     "matrix.html",
     "devices.html",
 )
-FOLDERS = ("repro", "api", "assets")
+FILES = (*_FILES_OF_THE_FIRST_RELEASE, "key.html")
+FOLDERS = ("repro", "api", "cause", "assets")
 _MANIFEST_FORMAT = 1
 
 Files = dict[str, str]  # the checksum of each, by its path within one report
@@ -99,7 +100,7 @@ def _named_by_results(report: Path) -> Iterator[str]:
         results = Results(report / RESULTS_NAME)
     except InputError:
         return
-    yield from (*FILES, "assets/copy.js", "assets/matrix.js", "assets/style.css")
+    yield from (*_FILES_OF_THE_FIRST_RELEASE, "assets/copy.js", "assets/matrix.js", "assets/style.css")
     yield from (api_page(case["api"]) for case in results.cases.values())
     for item in results.items():
         for cell in item["cells"]:

@@ -30,12 +30,20 @@ class Row:
     note: str
     default_differs: bool = False
 
+    @property
+    def name(self) -> str:
+        return self.torch.partition("=")[0]
+
 
 def signature_text(signature: SignatureRecord | None) -> str:
     if signature is None or not signature["name"]:
         return ""
     listed = ", ".join(_text(*parameter) for parameter in signature["parameters"])
-    return f"{signature['name']}({listed})" if signature["published"] else signature["name"]
+    return f"{native_name(signature)}({listed})" if signature["published"] else native_name(signature)
+
+
+def native_name(signature: SignatureRecord) -> str:
+    return signature["name"].replace("jittor.jittor_core.", "jittor.")
 
 
 def parameter_rows(torch: SignatureRecord | None, target: SignatureRecord | None) -> list[Row]:
@@ -52,20 +60,25 @@ def parameter_rows(torch: SignatureRecord | None, target: SignatureRecord | None
             rows.append(Row(_text(name, default), "", "not by this name"))
             continue
         theirs = left.pop(match)
-        differs = _value(default) != _value(theirs)
+        differs = bool(default) and _value(default) != _value(theirs)
         notes = ["another name"] * (match != name) + ["another default"] * differs
         rows.append(Row(_text(name, default), _text(match, theirs), ", ".join(notes), differs))
     return rows + [Row("", _text(*parameter), "not in PyTorch's list") for parameter in left.items()]
 
 
+def named(signature: SignatureRecord | None, passed: Collection[str]) -> set[str]:
+    """PyTorch's names of the parameters that were passed, which go by name or by number."""
+    numbered = {name.lstrip("*") for index, name in enumerate(_names(signature)) if str(index) in passed}
+    return numbered | {name for name in passed if not name.isdigit()}
+
+
 def unexercised(signature: SignatureRecord | None, passed: Collection[str]) -> list[str]:
-    """PyTorch's parameters that are not among those passed, which go by name or by number."""
-    names = [name for name, _ in (signature["parameters"] if signature else ()) if name != "self"]
-    return [
-        name
-        for index, name in enumerate(names)
-        if not name.startswith(("**", "_")) and {name.lstrip("*"), str(index)}.isdisjoint(passed)
-    ]
+    used = named(signature, passed)
+    return [n for n in _names(signature) if not n.startswith(("**", "_")) and n.lstrip("*") not in used]
+
+
+def _names(signature: SignatureRecord | None) -> list[str]:
+    return [name for name, _ in (signature["parameters"] if signature else ()) if name != "self"]
 
 
 def _meaning(name: str) -> str:

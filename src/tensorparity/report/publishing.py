@@ -10,6 +10,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from tensorparity.core.errors import InputError
+from tensorparity.report.guide import without_bulk
 from tensorparity.report.ownership import FILES, FOLDERS, MARK, PREVIOUS, Manifest, files_in
 from tensorparity.results.store import RESULTS_NAME, Results
 
@@ -38,11 +39,12 @@ def publish(results_file: Path, folder: Path, spared: Collection[str] = ()) -> R
         new = Path(temporary)
         shutil.copyfile(results_file, new / RESULTS_NAME)
         results = Results(new)
-        matrix = tables.matrix(results)
-        tables.write_csv(matrix, new / "matrix.csv")
-        tables.write_csv(tables.findings(results), new / "findings.csv")
         repro.write_repros(results, new)
-        site.write_site(results, matrix, new)
+        items = list(map(without_bulk, results.items()))
+        matrix = tables.matrix(results, items)
+        tables.write_csv(matrix, new / "matrix.csv")
+        tables.write_csv(tables.findings(results, items), new / "findings.csv")
+        site.write_site(results, items, matrix, new)
         with FileLock(folder / MARK / "lock"):
             _replace(folder, new, spared)
     results.path = folder / RESULTS_NAME

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import jinja2
 
-from tensorparity.report.file_names import api_page
+from tensorparity.report.file_names import api_page, cause_page
+from tensorparity.report.highlighting import highlight, prose
 from tensorparity.results.record import SYMBOLS
 
 ASSETS = Path(__file__).with_name("assets")
@@ -29,5 +30,6 @@ def _environment() -> jinja2.Environment:
     )
     # A page that travels alone carries its style inside it.
     style = (ASSETS / "style.css").read_text(encoding="utf-8")
-    environment.globals.update(symbols=SYMBOLS, api_page=api_page, style=style)
+    environment.globals.update(symbols=SYMBOLS, api_page=api_page, cause_page=cause_page, style=style)
+    environment.filters.update(highlight=highlight, prose=prose)
     return environment

@@ -49,10 +49,12 @@ def summary(results: Results) -> Iterator[str]:
             count["failed fixes"] += len(cell.get("failed_fixes", ()))
             if NO_GUEST in cell["reason"]:
                 round_trips_left_out[cell["target"]][cell["reason"]] += 1
-            api = results.counted_as[results.cases[item["case"]]["api"]]
-            if at_best(cell) != "not_run" and not api.startswith("tensorparity."):
+            api = results.counted_api(results.cases[item["case"]]["api"])
+            if api and at_best(cell) != "not_run":
                 apis[cell["target"]].add(api)
-    models = model_rows(results)
+    models = model_rows(
+        results, results.items_of({n for n, case in results.cases.items() if case["kind"] == "model"})
+    )
     for name, target in results.targets.items():
         if target["unavailable"]:
             yield f"{name}: not run: {target['unavailable']}"
@@ -60,7 +62,7 @@ def summary(results: Results) -> Iterator[str]:
         count = counts[name]
         order = (*AGREEING, *(outcome for outcome in OUTCOMES if outcome not in AGREEING))
         outcomes = ", ".join(f"{count[outcome]} {outcome}" for outcome in order if count[outcome])
-        line = f"{name} {target['version']}, {len(apis[name])} APIs: {outcomes}"
+        line = f"{name} {target['version']}, {len(apis[name])} of {len(results.families)} APIs: {outcomes}"
         if count["mended"]:
             line += f"; a rewrite mends {count['mended']}"
         if count["failed fixes"]:

@@ -138,7 +138,9 @@ class Cell(Verdict):
     stale: list[str]
     given_up: NotRequired[list[str]]  # why the library leaves what the rewritten run shows
     failed_fixes: NotRequired[list[str]]
-    parameters: NotRequired[dict[str, ParameterUse]]  # by PyTorch's name, for the case of a record
+    parameters: NotRequired[
+        dict[str, ParameterUse]
+    ]  # by PyTorch's name, empty unless the case is of a record
     findings: list[Finding]
 
 

@@ -96,6 +96,16 @@ class Results:
             counted[api] = next(name for name in spellings if name in apis)
         return counted
 
+    def counted_api(self, api: str) -> str:
+        """Empty for a whole model or a round trip, which no total of APIs counts."""
+        return "" if api.startswith("tensorparity.") else self.counted_as[api]
+
+    @functools.cached_property
+    def families(self) -> dict[str, str]:
+        """By counted API: the family of its case with the shortest id."""
+        longest_first = sorted(self.cases.values(), key=lambda c: (len(c["id"]), c["id"]), reverse=True)
+        return {api: case["family"] for case in longest_first if (api := self.counted_api(case["api"]))}
+
     def cells(self) -> dict[tuple[str, str, str], Cell]:
         """By case, dtype and target."""
         return {(i["case"], i["dtype"], cell["target"]): cell for i in self.items() for cell in i["cells"]}

@@ -73,8 +73,9 @@ class Item:
         new = [pending for pending in found if not pending.mismatch.known and self.settings.shrink]
         for pending in new[:_SHRUNK_PER_CELL]:
             self._shrink(trial, pending)
-        cell: Cell = {
+        return {
             "target": name,
+            "parameters": parameter_uses(examples),
             **self._verdict(trial, examples, has_rewrite),
             "classes": {
                 c: self._verdict(trial, by_class[c], has_rewrite) for c in INPUT_CLASSES if c in by_class
@@ -88,9 +89,6 @@ class Item:
             "failed_fixes": self._failed_fixes(trial, examples),
             "findings": [self._finding(trial, pending) for pending in found],
         }
-        if self.case.form:
-            cell["parameters"] = parameter_uses(examples)
-        return cell
 
     def pairs(self) -> list[tuple[str, str, int, int]]:
         pairs = []
