@@ -62,3 +62,15 @@ def test_an_element_is_found_in_any_chunk(index):
     got = right.copy()
     got.flat[index] = 2
     assert f"at {list(divmod(index, 2**16))}; 1 of" in value_gap(got, right, None).detail
+
+
+@given(st.integers(0, 99), st.booleans())
+def test_a_large_row_or_column_has_its_own_noise_and_lends_it_to_no_other(seed, across):
+    random = np.random.default_rng(seed)
+    scale = np.where(np.arange(300) == 7, 1e5, 1)[:, None]
+    scale = scale.T if across else scale
+    wide = scale * random.normal(size=(300, 300))
+    narrow, got = ((wide + 2e-7 * scale * random.normal(size=wide.shape)).astype("float32") for _ in range(2))
+    assert value_gap(got, narrow, wide) is None
+    got[100, 100] += 1e-3
+    assert value_gap(got, narrow, wide)

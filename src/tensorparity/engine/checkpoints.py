@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import safetensors
@@ -28,7 +29,8 @@ def read_safetensors(path: Path) -> dict[str, Array]:
                 raise InputError(f"{path} is already converted for {layout}; give the PyTorch checkpoint")
             dtypes = {name: file.get_slice(name).get_dtype() for name in file.keys()}  # noqa: SIM118
             arrays = {name: file.get_tensor(name) for name, dtype in dtypes.items() if dtype != "BF16"}
-        for name, raw in safetensors.deserialize(path.read_bytes()) if len(arrays) < len(dtypes) else ():
+        deserialize: Any = safetensors.deserialize
+        for name, raw in deserialize(path.read_bytes()) if len(arrays) < len(dtypes) else ():
             if name not in arrays:
                 bits = np.frombuffer(raw["data"], "<u2").astype(np.uint32) << 16
                 arrays[name] = bits.view(np.float32).reshape(raw["shape"])

@@ -5,6 +5,7 @@ Tensors are read a chunk at a time, so they may be mapped files of any size. See
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -23,7 +24,7 @@ UPDATE = Tolerance("update", 1024)
 # In half precision those two would excuse errors of several percent.
 HALF = Tolerance("half", 8)
 _JUMP = 256  # an error this many times the usual one is no rounding: the element has crossed a threshold
-_CHUNK = 2**16
+_CHUNK, _BLOCK = 2**16, 32
 
 
 class Gap(NamedTuple):
@@ -49,10 +50,12 @@ def value_gap(
     nearby: Sequence[Array] = (),
     dtype: str = "",
     beside: float = 0.0,
+    first_only: bool = False,
 ) -> Gap | None:
     """`wide` is the answer in float64, and `nearby` are those for inputs that are a few roundings away.
 
     `beside` is the size of its neighbours, which sets the scale of a tensor whose true value is zero.
+    With `first_only` it stops at the first chunk that has a gap.
     """
     if got.shape != expected.shape and {got.shape, expected.shape} != {(), (1,)}:  # Jittor has no rank 0
         return Gap("shape", f"it has the shape {got.shape} where {expected.shape} is right")
@@ -73,13 +76,39 @@ def value_gap(
     if precise is not right and np.max(np.abs(sample(precise)), initial=0.0) < eps * beside:
         usual = max(usual, beside)
 
+    @functools.cache
+    def by_column() -> Array:
+        if expected.ndim < 2 or right.size < _BLOCK // 4 * expected.shape[-1]:
+            return np.zeros(1)
+        rows = [array.reshape(-1, expected.shape[-1]) for array in (right, precise)]
+        narrow, exact = (np.asarray(array[:: len(array) // _BLOCK | 1]) for array in rows)
+        errors, sizes = (np.median(values, axis=0) for values in (own_error(narrow, exact), np.abs(narrow)))
+        return np.asarray(np.fmin(errors, _JUMP * eps * sizes))
+
     def room(part: slice) -> tuple[Array, Array]:
         size, own = np.abs(widen(right[part])), own_error(right[part], widen(precise[part]))
-        rounding = np.maximum(np.minimum(own, jump + _JUMP * eps * size), shared) + eps * (size + usual)
+        rounding = np.maximum(np.minimum(own, jump + _JUMP * eps * size), shared)
+        if precise is not right:  # a row or a column may be far larger than the rest, and so its noise
+            in_column = by_column()[(part.start + np.arange(size.size)) % by_column().size]
+            in_row = np.fmin(_around(own), _JUMP * eps * _around(size))
+            rounding = np.maximum(rounding, np.maximum(in_row, in_column))
+        rounding = rounding + eps * (size + usual)
         # Twice, since a jump may go either way.
         return np.maximum(error_bound(rule, dtype, rounding / eps), 2 * own) + 2 * swing(part), rounding
 
-    return _scan(got, expected, dtype, lambda part: rule.k * eps * (np.abs(right[part]) + usual), room)
+    def least(part: slice) -> Array:
+        return np.asarray(rule.k * (eps * (np.abs(right[part]) + usual) + shared))
+
+    return _scan(got, expected, dtype, least, room, first_only)
+
+
+def _around(values: Array) -> Array:
+    """For each element, the largest median of its block and the two beside it. No one element moves it."""
+    if values.size < _BLOCK:
+        return np.zeros(values.size)
+    medians = np.median(values[: values.size // _BLOCK * _BLOCK].reshape(-1, _BLOCK), axis=1)
+    beside = np.lib.stride_tricks.sliding_window_view(np.pad(medians, (1, 2)), 3).max(1)
+    return np.nan_to_num(np.repeat(beside, _BLOCK)[: values.size], posinf=0)
 
 
 def _shared_noise(narrow: Array, wide: Array, eps: float) -> tuple[float, float]:
@@ -113,7 +142,8 @@ def update_gap(
     def room(part: slice) -> tuple[Array, Array]:
         own = own_error(right[part], widen(precise[part]))
         bound = np.nan_to_num(least(part), posinf=0) + 2 * error_bound(ROUNDED, dtype, own / eps)
-        return bound, eps * np.abs(right[part]) + own
+        in_row = _around(np.abs(widen(right[part]) - start[part]))
+        return bound + 4 * error_bound(ROUNDED, dtype, in_row), eps * np.abs(right[part]) + own
 
     return _scan(got, expected, dtype, least, room)
 
@@ -124,6 +154,7 @@ def _scan(
     dtype: str,
     least: Callable[[slice], Array | int],
     room: Callable[[slice], tuple[Array, Array]],
+    first_only: bool = False,
 ) -> Gap | None:
     """`room` gives a chunk's bound and noise. `least` is a cheap bound that is no wider."""
     seen, right = got.reshape(-1), expected.reshape(-1)
@@ -141,6 +172,8 @@ def _scan(
             at = int(np.argmax(np.where(wrong, gaps, -1)))
             if gaps[at] > worst[0]:
                 worst = float(gaps[at]), start + at, float(np.broadcast_to(rounding, gaps.shape)[at])
+            if first_only:
+                break
     if not count:
         return None
     size, at, noise = worst

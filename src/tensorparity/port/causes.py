@@ -9,6 +9,7 @@ from __future__ import annotations
 import contextlib
 import json
 import tempfile
+import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -28,6 +29,7 @@ from tensorparity.port.remote_model import Pass, RemoteModel, Trace
 from tensorparity.worker.supervisor import RequestFailed
 
 _SEARCHES = 3  # for each port, beyond those that end in an accepted cause
+_SEARCH_SECONDS = 120
 _SITES, _SITES_PER_LINE, _TRIED_ALONE = 48, 2, 8
 
 
@@ -61,7 +63,7 @@ class CauseFinder:
                 s for s in self._audit(parting, port, port.origin(place), self.base, run=run) if s not in held
             ]
             allowed = list(filter(self._is_accepted, found))
-            for others in [[]] + [held] * bool(held):
+            for others in ([], held) if held else (held,):
                 yield from ([*others, suspect] for suspect in found[:_TRIED_ALONE])
                 yield from (others + group for group in (allowed, found) if len(group) > 1)
 
@@ -140,7 +142,11 @@ class CauseFinder:
             sites = json.loads(Path(name, INDEX_NAME).read_text(encoding="utf-8"))["sites"]
             replayer = Replayer(self.hosts.engine, [port.model.target])
             calls = []
+            deadline = time.monotonic() + _SEARCH_SECONDS
             for site in _thinned(_leading_to(place, sites, reached)):
+                if time.monotonic() > deadline and not self.accept:
+                    mention(self.report.notes, f"the search for a cause at the {parting.place} was cut short")
+                    break
                 self.hosts.progress.now(f"replaying {site['api']} on {port.name}")
                 calls.append(replayer.replay(site, Path(name)))
         found = []

@@ -42,7 +42,7 @@ class Evidence:
             return Gap("dtype", f"it has the dtype {got.dtype} where {aim.dtype} is right")
         seen, wanted = got.load(), aim.load()
         judge = functools.partial(value_gap, seen, wanted, dtype=aim.dtype)
-        gap = judge(None)
+        gap = judge(None, first_only=aim.size == right.size)
         if gap is None or gap.part != "values" or aim.size != right.size:
             return gap
 
@@ -57,7 +57,8 @@ class Evidence:
         wide = next(iter(measured("wide")), None)
         if wide is None and beside and np.abs(wanted).max() < UPDATE.k * limits(aim.dtype).eps * beside:
             wide = np.zeros(wanted.shape)  # as for a bias before a batch norm, which is all rounding
-        gap = judge(wide, beside=beside) and judge(wide, measured("up") + measured("down"), beside=beside)
+        judge = functools.partial(judge, wide, beside=beside)
+        gap = judge(first_only=True) and judge(measured("up") + measured("down"))
         if gap is None and is_inexact(aim.dtype) and _is_too_noisy(seen, wanted, wide, aim.dtype):
             mention(
                 self._report.unchecked,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import gc
+import importlib
 import itertools
 from collections.abc import Mapping
 from pathlib import Path
@@ -34,9 +35,8 @@ def handle(driver: Driver, role: str, library: str, method: str, arguments: dict
         if method == "build":
             release(driver, role)
             if library:
-                on_library = library_driver(library, driver)
-                on_library.compat.enable(library)
-                driver = on_library
+                driver = _on_library(library, driver)
+                importlib.import_module("tensorparity.compat").enable(library)
             _hosts[role] = Host(HostedModel(driver, role == "wide", **arguments))
             method, arguments = "describe", {}
         host = _hosts[role]
@@ -51,6 +51,10 @@ def handle(driver: Driver, role: str, library: str, method: str, arguments: dict
         return {"refusal": str(error)}
     except (Exception, SystemExit) as error:
         return {"error": describe_failure(driver, error)}
+
+
+def _on_library(library: str, native: Any) -> Any:
+    return library_driver(library, native)
 
 
 def release(driver: Driver, role: str | None = None) -> None:
@@ -125,7 +129,7 @@ class Host:
 
     def read_checkpoint(self, file: str, path: str, library: str) -> Shelved:
         """A `.pt` file, through the library's reader, which needs no PyTorch and runs no code."""
-        driver = library_driver(library, self.model.driver)
+        driver = _on_library(library, self.model.driver)
         loaded = driver.MODULE.load(path, map_location="cpu")
         for key in ("state_dict", "model_state_dict", "model"):
             if isinstance(loaded, Mapping) and isinstance(loaded.get(key), Mapping):

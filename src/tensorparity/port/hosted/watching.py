@@ -148,7 +148,7 @@ def nudged(array: Array, dtype: str, direction: int) -> Array:
     inexact = np.isfinite(array) & (array.astype("float32").view("uint32") & 0xFFFF != 0)
     if not inexact.any():
         return array
-    sizes = np.abs(array)
+    sizes = np.where(inexact, np.abs(array), 0)
     usual = np.median(sizes[inexact][:: int(inexact.sum()) // 2**12 | 1])
     step = direction * _NUDGE * limits(dtype).eps * (sizes + usual)
     return np.where(inexact, array + step, array).astype(array.dtype)
