@@ -149,7 +149,7 @@ WRONG = {
         "input 0 is empty", "255) / 255", "15) / 15", inputs=[normal(0, 3, 8, 8)]
     ),
     "momentum copied, in a block named Dropout": RESNET.wrong(
-        "buffer first.norm.running_mean", "momentum=0.9", "momentum=0.1"
+        "buffer first.norm.running_mean", "momentum=0.9", "momentum=0.1", says="weighs-the-old-value"
     ),
     "a wrong field of a dataclass": GPT.wrong(
         "output['prediction']['hidden'] of the model", "Prediction(hidden, logits)", "Prediction(x, logits)"

@@ -55,6 +55,25 @@ TORCH = """
         model = layer()
         return model, torch.optim.SGD(model.parameters(), 1e-12)
 
+    def plateau():
+        model = layer()
+        optimizer = torch.optim.SGD(model.parameters(), 0.1)
+        scheduler = torch.optim.lr_scheduler.ReduceLROnPlateau(optimizer, patience=10)
+        parts = dict(model=model, optimizer=optimizer, scheduler=scheduler, total_steps=100)
+        return parts | {"forward": lambda x: model(x).square().mean()}
+
+    def hidden_schedule():
+        model = layer()
+        optimizer = torch.optim.SGD(model.parameters(), 0.1)
+
+        def update(loss):
+            loss.backward()
+            optimizer.step()
+            optimizer.zero_grad()
+            optimizer.param_groups[0]["lr"] /= 2
+
+        return dict(model=model, optimizer=optimizer, update=update)
+
     def embedding():
         return torch.nn.Embedding(2**15 + 1, 2**9)
 
@@ -119,6 +138,26 @@ PADDLE = """
     def creeping():
         model = layer()
         return model, paddle.optimizer.SGD(2e-12, model.parameters())
+
+    def plateau(patience=10):
+        model, rate = layer(), paddle.optimizer.lr.ReduceOnPlateau(0.1, patience=patience)
+        parts = dict(model=model, optimizer=paddle.optimizer.SGD(rate, model.parameters()), scheduler=rate)
+        return parts | {"forward": lambda x: model(x).square().mean()}
+
+    def impatient():
+        return plateau(5)
+
+    def hidden_schedule():
+        model = layer()
+        optimizer = paddle.optimizer.SGD(0.1, model.parameters())
+
+        def update(loss):
+            loss.backward()
+            optimizer.step()
+            optimizer.clear_grad()
+            optimizer.set_lr(optimizer.get_lr() / 2)
+
+        return dict(model=model, optimizer=optimizer, update=update)
 
     def last_row_cut():
         class Embedding(paddle.nn.Embedding):
@@ -202,6 +241,7 @@ def test_the_command(tmp_path):
         ("gate", X[:0], "input 0 is empty"),
         ("opaque", X, r"output\[1\] of the model is a list_iterator"),
         ("with_spare", X, "spare never ran"),
+        ("hidden_schedule", X, "the learning rate after step 3"),
         ("creeping", X, "moves no weight"),
     ],
 )
@@ -257,6 +297,21 @@ def test_a_file_is_cut_into_batches(file, capsys):
     builders = ["--torch=original:gate", "--paddle=ported:late"]
     assert main(["check-port", *builders, f"--input={file}", "--batch-size=2"]) == 1
     assert "output of the model, in step 3" in capsys.readouterr().out
+
+
+def test_a_scheduler_that_takes_a_metric_is_followed():
+    report = check_port(torch="original:plateau", paddle="ported:plateau", inputs=X, free_steps=3)
+    assert {"the learning rate over 100 steps", "a free run of 3 steps"} < set(report.covered)
+    with pytest.raises(PortMismatch, match="parts at the learning rate"):
+        check_port(torch="original:plateau", paddle="ported:impatient", inputs=X)
+
+
+def test_a_builder_may_be_saved_as_windows_saves_it(tmp_path):
+    text = (tmp_path / "ported.py").read_text()
+    (tmp_path / "my port.py").write_text(text, encoding="utf-8-sig", newline="\r\n")
+    assert (
+        check_port(torch="original.py:layer", paddle="my port.py:layer", inputs=X).compared["paddle-cpu"] == 5
+    )
 
 
 def test_a_builder_that_hangs_is_given_up():

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -80,36 +81,25 @@ def check_port(
     page = None if html is None else Path(html).expanduser()
     if page:
         claim_output(page, PAGE)
-    is_strategy = isinstance(inputs, hypothesis.strategies.SearchStrategy)
-    count = max(steps, free_steps)
-    at_hand = (
-        []
-        if is_strategy or isinstance(batches, str)
-        else first_batches(batches if inputs is None else [inputs], count)
-    )
     with hosting(targets, seed, timeout) as hosts, np.errstate(all="ignore"):
         lockstep = Lockstep(hosts, naming, accepted, steps)
         if free_steps and not lockstep.models()[0].has_optimizer:
             raise InputError("a free run needs builders that return an optimizer")
-        if is_strategy:
+        if isinstance(inputs, hypothesis.strategies.SearchStrategy):
             report, shelved = _search(lockstep, inputs, examples)
         else:
-            shelved = (
-                _from_loader(lockstep, batches, count)
-                if isinstance(batches, str)
-                else [*map(hosts.scratch.put, at_hand)]
-            )
-            if not shelved:
-                raise InputError("batches gives no batch")
+            shelved = _shelved(lockstep, batches if inputs is None else [inputs], max(steps, free_steps))
             report = _compare(lockstep, shelved)
         if free_steps:
-            _keeping_partings(
-                report, "the free run", lambda: free_run(hosts, naming, shelved, free_steps, report)
-            )
-        elif "an optimizer, since the builders give none" not in report.not_covered:
+            with _keeping_partings(report, "the free run"):
+                free_run(hosts, naming, shelved, free_steps, report)
+        else:
             report.not_covered.append("a free run")
     if page:
-        write_output(page, as_html(report).encode())
+        try:
+            write_output(page, as_html(report).encode())
+        except InputError as error:
+            raise InputError(f"{error}. The check found:\n{report}") from None
     if report.partings:
         raise PortMismatch(report)
     if report.unchecked:
@@ -119,14 +109,16 @@ def check_port(
 
 def _compare(lockstep: Lockstep, batches: list[Shelved]) -> PortReport:
     report = PortReport(lockstep.hosts.base.name, {target.name: 0 for target in lockstep.hosts.ports})
-    _keeping_partings(report, "the rest", lambda: lockstep.run(batches, report))
+    with _keeping_partings(report, "the rest"):
+        lockstep.run(batches, report)
     return report
 
 
-def _keeping_partings(report: PortReport, what: str, work: Callable[[], None]) -> None:
+@contextlib.contextmanager
+def _keeping_partings(report: PortReport, what: str) -> Iterator[None]:
     """An error must not cost the user a parting that is already found."""
     try:
-        work()
+        yield
     except InputError as error:
         if not report.all_partings:
             raise
@@ -167,11 +159,18 @@ def require_name(argument: str, spec: Any) -> None:
         raise InputError(f"{argument}: name it as text, like 'my_model:build'; its worker imports it")
 
 
-def _from_loader(lockstep: Lockstep, spec: str, count: int) -> list[Shelved]:
-    require_name("batches", spec)
-    hosts, base = lockstep.hosts, lockstep.models()[0]
-    sent = base.ask("batches", file=hosts.scratch.new(), spec=spec, count=count, **hosts.whereabouts)
-    return [stored_by_name(batch) for batch in sent]
+def _shelved(lockstep: Lockstep, batches: Any, count: int) -> list[Shelved]:
+    hosts = lockstep.hosts
+    if isinstance(batches, str):
+        require_name("batches", batches)
+        base = lockstep.models()[0]
+        sent = base.ask("batches", file=hosts.scratch.new(), spec=batches, count=count, **hosts.whereabouts)
+        shelved = [stored_by_name(batch) for batch in sent]
+    else:
+        shelved = [hosts.scratch.put(arrays) for arrays in first_batches(batches, count)]
+    if not shelved:
+        raise InputError("batches gives no batch")
+    return shelved
 
 
 def _search(lockstep: Lockstep, strategy: Any, examples: int) -> tuple[PortReport, list[Shelved]]:

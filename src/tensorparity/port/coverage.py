@@ -20,6 +20,7 @@ class Reach:
         self._gradients: dict[str, bool] = {}  # whether one was ever other than zero
         self._batches: list[Shelved] = []
         self._has_result = self.has_nan = self._drops = False
+        self.is_spoiled = False  # by a parting, after which a port's gradients say nothing
         self._largest = 0
 
     def add(self, given: Pass, trace: Trace) -> None:
@@ -80,12 +81,14 @@ class Reach:
             f"{counted(len(self._layers - {''}) - unpaired, 'layer')} and the results, on "
             f"{counted(len(self._batches), 'batch', 'batches')}, in training and eval mode",
             f"every element, the largest tensor having {self._largest:,}",
-            *[f"the gradients of {counted(len(self._gradients.keys() & trained), 'weight')}"] * bool(trained),
+            *[f"the gradients of {counted(len(self._gradients.keys() & trained), 'weight')}"]
+            * (bool(trained) and not self.is_spoiled),
             *["buffers, ties, which weights train, each eps and each dropout's rate"]
             * bool(base.layers.keys() - {""}),
         ]
         still = [n for n in trained if not self._gradients.get(n) and n.rpartition(".")[0] not in idle]
         report.not_covered += [f"the gradient of {some_of(still)}, which is zero here"] * bool(still)
+        report.not_covered += ["the gradients and other places that a parting spoils"] * self.is_spoiled
         report.not_covered += [f"what is skipped: {some_of(skipped)}"] * bool(skipped)
         report.not_covered += ["dropout's masks"] * self._drops + ["initialisation", "other inputs"]
         for port, layers in self.unmatched.items():

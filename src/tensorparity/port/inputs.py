@@ -40,12 +40,12 @@ def named_arrays(given: Any) -> Arrays:
     return arrays
 
 
-def first_batches(batches: Any, count: int) -> list[Arrays]:
+def first_batches(batches: Any, count: int) -> Iterator[Arrays]:
     if isinstance(batches, (Mapping, np.ndarray)) or not hasattr(batches, "__iter__"):
         raise InputError(
             f"batches is a {type(batches).__name__}; give a list of batches, a loader or its name"
         )
-    return [named_arrays(batch) for batch in itertools.islice(batches, count)]
+    return map(named_arrays, itertools.islice(batches, count))
 
 
 def read_inputs(texts: list[str], seed: int) -> Arrays:

@@ -158,6 +158,7 @@ class PassJudge:
 
     def _record(self, port: Port, place: Place, parting: Parting) -> None:
         self._parted[port.name].append(place)
+        self.reach.is_spoiled |= place.is_activation or place.is_gradient or place.kind in ("tie", "training")
         first = self._first_alike.setdefault(self._likeness(port, place, parting), parting)
         if first is parting:
             self.report.add(parting)

@@ -91,7 +91,7 @@ class UpdateJudge:
             )
             return
         batches = f" over {self.calls} batches" * (self.calls > self.taken)
-        clipping = ", with small and large gradients for any clipping" * (self.taken > 1)
+        clipping = ", with small and large gradients for any clipping" * (self.taken > 2)
         report.covered.append(f"{counted(self.taken, 'update')}{batches}{clipping}")
         if self.base.has_scheduler:
             return
