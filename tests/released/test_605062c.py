@@ -25,7 +25,7 @@ def test_its_results_give_its_matrix(tmp_path):
 @pytest.mark.parametrize(
     ("command", "text"),
     [
-        (("explain", "prod", "--results", RESULTS), "paddle-prod-gradient-divides-the-product"),
+        (("explain", "prod", "--all", "--results", RESULTS), "paddle-prod-gradient-divides-the-product"),
         (("diff", RESULTS, ROOT / "reports" / "baseline"), " as before."),
         (("merge", RESULTS, RESULTS, "-o", "merged"), "merged"),
     ],

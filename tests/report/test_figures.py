@@ -4,11 +4,13 @@ import re
 
 from hypothesis import given
 from hypothesis import strategies as st
-from support import ROOT, rows
+from support import ROOT, rows, settings
 
+from tensorparity.case.exercised import exercised
 from tensorparity.report import measurements, search
 from tensorparity.report.highlighting import highlight, prose
 from tensorparity.report.severity import EVERYDAY_DTYPES, deciding
+from tensorparity.suite.harness import Harness
 from tensorparity.suite.parameter_uses import blamed
 
 PARAMETERS = st.frozensets(st.sampled_from("abcde"))
@@ -26,6 +28,15 @@ def test_a_run_counts_the_calls_of_each_parameter(harness):
     assert all(use["agreeing"] == use["calls"] > 0 for use in uses["torch-cpu"].values())
     assert uses["paddle-cpu"]["dilation"]["causes"] == ["paddle-same-padding-drops-dilation"]
     assert uses["paddle-cpu"]["stride"]["causes"] == []
+
+
+def test_a_parameter_counts_as_passed_only_where_its_call_ran(harness):
+    quick = Harness(
+        harness.catalogue, settings("--profile=quick", "--targets=torch-cpu"), harness.engine.workers
+    )
+    case = harness.catalogue.cases["nn.Conv2d"]
+    assert "dilation" in exercised([case])
+    assert "dilation" not in quick.check(case, "float32").item["parameters"]
 
 
 @given(st.sets(st.tuples(st.sampled_from("ab"), st.sampled_from(["float32", "int64", "float16", "int8"]))))

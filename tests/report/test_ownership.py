@@ -71,6 +71,12 @@ def test_a_report_of_the_first_release_is_still_replaced(results, tmp_path):
     for _ in range(2):
         report(results, tmp_path)
     (tmp_path / ".tensorparity" / "files.json").unlink()
+    for folder in (tmp_path, tmp_path / "previous"):  # less what that release did not write
+        shutil.rmtree(folder / "cause")
+        (folder / "key.html").unlink()
+        for path in list((folder / "assets").iterdir()):
+            if path.name not in ("copy.js", "matrix.js", "style.css"):
+                path.unlink()
     note = write(tmp_path / "previous" / "repro" / "mine.py", "mine")
     report(results, tmp_path)
     assert note.read_text() == "mine"

@@ -196,6 +196,12 @@ def test_a_parameter_that_no_call_passes_is_marked(visit):
     expect(table.filter(has_text="betas")).to_contain_text(re.compile(r"right in \d+ of \d+ calls"))
 
 
+def test_a_layer_that_is_missing_as_written_warns_of_the_trap_behind_its_native_name(visit):
+    page = visit(api_page("torch.nn.BatchNorm2d"))
+    expect(page.locator("#paddle-cpu")).to_contain_text("momentum weighs the old statistic")
+    expect(page.locator("#jittor-cpu")).not_to_contain_text("Once it is renamed")
+
+
 def test_on_a_phone_what_differs_and_its_fix_are_in_the_first_screen(visit, page):
     page.set_viewport_size(PHONE)
     visit("api/torch.max.html")
@@ -353,7 +359,7 @@ def test_nothing_is_off_the_screen_of_a_phone(visit, page, name):
 
 
 def test_each_of_our_words_has_a_key_and_no_arrow_needs_one(visit, site):
-    terms = {text.lstrip("≠✖⧖!∅✓=· ") for text in visit("key.html").locator("dt").all_inner_texts()}
+    terms = {text.lstrip("≠✖◷!∅✓=· ") for text in visit("key.html").locator("dt").all_inner_texts()}
     assert {word.replace("_", " ") for word in (*INPUT_CLASSES, *KINDS, *OUTCOMES)} <= terms
     assert "→" not in visit("matrix.html").content() + visit("api/torch.max.html").content()
 

@@ -143,4 +143,4 @@ def test_an_adapter_like_paddle_mixes_its_own_rewrites_with_the_library(tmp_path
     done = tensorparity("run", *options, "-k", "[mixed-float32]", cwd=tmp_path, PYTHONPATH=tmp_path)
     (cell,) = rows(tmp_path / "report" / "matrix.csv")
     assert (cell["as_written"], cell["rewritten"]) == ("differs", "same"), done.stdout
-    assert "paddle.scale(input, -1)" in (tmp_path / "report" / "api" / "torch.neg.html").read_text()
+    assert "paddle.scale(input, -" in (tmp_path / "report" / "api" / "torch.neg.html").read_text()

@@ -23,7 +23,7 @@ def test_a_wheel_holds_the_suite_and_the_baseline(tmp_path):
     assert str(tmp_path / "site") in done.stdout
     assert len(rows(tmp_path / "reports" / "latest" / "matrix.csv")) == 4
     assert (
-        "jittor-max-drops-nan"
+        "jittor-max-returns-no-indices"
         in tensorparity("explain", "max", cwd=tmp_path, PYTHONPATH=tmp_path / "site").stdout
     )
 

@@ -83,10 +83,13 @@ class Cause:
     def fix_for(self, api: str) -> FixRecord | None:
         """One that is written for this API: a cause may touch many, and its fix shows only one."""
         name = re.escape(api.rpartition(".")[2].removesuffix("_"))
-        is_operator = api.endswith("__")  # which has no name to look for
-        return next(
-            (f for f in self.fixes if is_operator or re.search(rf"\.{name}_?\b", f["instead_of"])), None
-        )
+        calls = [sight.call for sight in self.sights if sight.case["api"] == api]
+
+        def fits(old: str) -> bool:
+            is_operator = api.endswith("__")  # which has no name to look for
+            return is_operator or bool(re.search(rf"\.{name}_?\b", old)) or any(old in call for call in calls)
+
+        return next((fix for fix in self.fixes if fits(fix["instead_of"])), None)
 
     @functools.cached_property
     def example(self) -> WorkedExample | None:

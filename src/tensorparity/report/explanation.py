@@ -14,6 +14,7 @@ from tensorparity.report.parameter_table import parameter_table
 from tensorparity.report.parameters import signature_text
 from tensorparity.report.remedies import how_rewritten, remedies
 from tensorparity.report.wording import caveats, counting, framework_name, verdict_sentence
+from tensorparity.report.worked_examples import met_once_renamed
 from tensorparity.results.record import AGREEING, SYMBOLS, FixRecord
 from tensorparity.results.store import Results
 
@@ -85,6 +86,10 @@ class Explanation:
     def _title(self, target: str) -> str:
         return f"{target} {self.results.targets[target]['version']}".strip()
 
+    def _once_renamed(self, target: str) -> list[str]:
+        met = met_once_renamed(self.results, self.guide.api, target)
+        return [f"Once it is renamed: {example.title}. ({name})" for name, example in met.items()]
+
     def _brief(self, limit: int) -> Iterator[str]:
         yield self.guide.api
         yield from self._device_mapping(Plain())
@@ -98,6 +103,7 @@ class Explanation:
                 yield _wrapped(f"{SYMBOLS[sight.outcome]} {_summary(sight)}{where}", "  ")
                 if fix := self.causes[sight.cause].fix_for(self.guide.api):
                     yield textwrap.indent(_fix(fix), "      ")
+            yield from (_wrapped(text, "  ") for text in self._once_renamed(target))
             if rest := len(on.differences[limit:]):
                 yield f"  {counting(rest, 'more difference' if limit else 'difference')}: see --all."
             yield from (
@@ -126,6 +132,7 @@ class Explanation:
         yield from (style.heading(2, self._title(target)), style.paragraph(self._verdict(target)))
         for sight in on.differences:
             yield from _difference(sight, self.causes[sight.cause], style)
+        yield from map(style.paragraph, self._once_renamed(target))
         for remedy in remedies(self.results, self.guide, target):
             yield from (style.heading(3, remedy.caption), style.code(remedy.source))
         yield from (style.paragraph(f"Given up for speed: {reason}") for reason in sorted(on.given_up))

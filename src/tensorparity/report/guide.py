@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from tensorparity.report.file_names import repro_path
 from tensorparity.report.parameters import named, unexercised
 from tensorparity.report.severity import MINOR, SEVERITIES, deciding, outcome_of, severity_of
+from tensorparity.report.worked_examples import worked_examples
 from tensorparity.results.record import (
     AGREEING,
     CaseRecord,
@@ -92,6 +93,7 @@ class Sight:
             is_subtle(finding),
             finding["inputs"] not in _MET_IN_TRAINING,
             self.dtype != "float32",
+            finding["aspect"] == "gradient",
         )
         length = len(finding["shown"]) + len(finding["expected"]) + len(self.call)
         return list(SEVERITIES).index(self.severity), drawbacks, length, self.repro
@@ -135,11 +137,11 @@ class OnTarget:
 
     @functools.cached_property
     def differences(self) -> list[Sight]:
-        """The best sight of each cause."""
+        """The best sight of each cause. Of equally severe ones, those that porters meet most come first."""
         best: dict[str, Sight] = {}
         for sight in sorted(self.sights, key=lambda sight: sight.rank):
             best.setdefault(sight.cause, sight)
-        return list(best.values())
+        return sorted(best.values(), key=lambda sight: (sight.rank[0], sight.cause not in worked_examples()))
 
 
 @dataclass

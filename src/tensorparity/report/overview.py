@@ -36,7 +36,7 @@ class Tally:
 
 
 @dataclass(frozen=True)
-class Gap:
+class NotRun:
     reason: str
     targets: list[str]
     apis: list[str]
@@ -72,10 +72,11 @@ def tallies(table: pd.DataFrame) -> dict[str, dict[str, Tally]]:
     }
 
 
-def gaps(matrix: pd.DataFrame) -> list[Gap]:
+def gaps(matrix: pd.DataFrame) -> list[NotRun]:
     """The cases of counted APIs that did not run at all in some dtype, by reason."""
     idle = matrix[(matrix["examples"] == 0) & (matrix["counts_as"] != "")]
-    return [
-        Gap(str(reason), sorted(set(rows["target"])), sorted(set(rows["api"])), rows["case"].nunique())
+    found = [
+        NotRun(str(reason), sorted(set(rows["target"])), sorted(set(rows["api"])), rows["case"].nunique())
         for reason, rows in idle.groupby("reason")
     ]
+    return sorted(found, key=lambda gap: -gap.cases)

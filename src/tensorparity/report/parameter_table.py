@@ -39,7 +39,7 @@ def parameter_table(results: Results, guide: Guide, target: str) -> list[Paramet
         use = on.parameters.get(row.name.lstrip("*"))
         if use is None:
             has_no_word = not row.torch or guide.passed is None or row.name.startswith(("**", "_", "self"))
-            idle = "" if has_no_word or guide.api.endswith("__") else "not run on ordinary input"
+            idle = "" if has_no_word or guide.api.endswith("__") else "not run for the verdict"
             table.append(ParameterOnTarget(row, NOT_EXERCISED if row.name in untried else idle, False, []))
         else:
             seen = f"right in {use['agreeing']} of {counting(use['calls'], 'call')}"

@@ -25,6 +25,7 @@ from tensorparity.report.remedies import how_rewritten, remedies
 from tensorparity.report.search import names_by_api
 from tensorparity.report.severity import EVERYDAY_DTYPES, SEVERITIES
 from tensorparity.report.templating import ASSETS, template
+from tensorparity.report.worked_examples import met_once_renamed
 from tensorparity.results.record import ItemRecord
 from tensorparity.results.store import Results
 
@@ -115,6 +116,7 @@ def _api(results: Results, guide: Guide) -> dict[str, Any]:
         "guide": guide,
         "text_of": signature_text,
         "remedies": {target: remedies(results, guide, target) for target in guide.targets},
+        "renamed": {target: met_once_renamed(results, guide.api, target) for target in guide.targets},
         "parameters": {target: parameter_table(results, guide, target) for target in guide.targets},
     }
 

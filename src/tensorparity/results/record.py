@@ -9,7 +9,7 @@ RESULTS_FORMAT = 1
 OUTCOMES = ("differs", "crashes", "timeout", "raises", "missing", "same", "baseline", "not_run")
 AGREEING = ("same", "baseline")
 INTERMITTENT = "; it did not repeat in a fresh worker"  # ends the message of such a finding
-SYMBOLS = dict(zip(OUTCOMES, "≠✖⧖!∅✓=·", strict=True))
+SYMBOLS = dict(zip(OUTCOMES, "≠✖◷!∅✓=·", strict=True))
 
 
 def worst(outcomes: Iterable[str]) -> str:

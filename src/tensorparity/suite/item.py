@@ -45,11 +45,14 @@ class Item:
         profile = settings.profile_for(case, catalogue)
         if case.form:
             samples = generated_samples(case, self.dtype, profile, settings.seed)
+            calls = [sample.call for sample in samples if sample.call]
         else:
             share = profile.share_of(case)
             samples = listed_samples(share, self.dtype, all_structures=profile.sweeps)
             samples += drawn_samples(share, self.dtype, profile, settings.seed)
-        self.parameters = exercised([sample.call for sample in samples if sample.call] or [case])
+            is_swept = profile.sweeps and self.dtype == case.dtypes[0]
+            calls = [share if is_swept else dataclasses.replace(share, structures=share.structures[:1])]
+        self.parameters = exercised(calls)
         samples += [witness.sample for _, witness in self.witnesses]
         self.expectations: Sequence[Expectation] = (
             [reference_of(sample.call or case).expect([sample])[0] for sample in samples]
