@@ -69,9 +69,13 @@ class Reid(nn.Layer):
         return embeddings, loss
 
 
+def momentum(model):
+    return paddle.optimizer.Momentum(0.01, 0.9, model.parameters(), weight_decay=5e-4)
+
+
 def sgd():
     model = Reid()
-    return model, paddle.optimizer.Momentum(0.01, 0.9, model.parameters(), weight_decay=5e-4)
+    return model, momentum(model)
 
 
 def adam():

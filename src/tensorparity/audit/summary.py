@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from tensorparity.audit import fixes
 from tensorparity.audit.verdicts import RANDOM
 from tensorparity.case.dialect import short_name
 
@@ -75,9 +76,9 @@ def some_of(items: Iterable[str], limit: int) -> str:
 
 
 def changes(document: Document, target: str) -> list[Change]:
-    """Wrong numbers first, the largest error first; then crashes, errors and missing names."""
+    """Wrong results, wrong gradients and wrong last digits; then crashes, errors and missing names."""
     pairs = [(call, seen) for call in document["calls"] for seen in _own(call["targets"][target]["seen"])]
-    pairs.sort(key=lambda pair: (list(_HARMS).index(pair[1]["outcome"]), -round(pair[1]["size"], 3)))
+    pairs.sort(key=lambda pair: _harm(pair[1]))
     found: dict[Any, Change] = {}
     for call, seen in pairs:
         verdict, known = call["targets"][target], document["known"].get(seen["known"], {})
@@ -85,10 +86,15 @@ def changes(document: Document, target: str) -> list[Change]:
         is_missing = seen["outcome"] == "missing"
         unknown = "the framework has no such name" if is_missing else "not known; no entry's model fits this"
         cause = f"{known['summary']} ({known['id']})" if known else unknown
-        change = Change(call, seen, cause, _fix(known, verdict, sources), sources)
+        change = Change(call, seen, cause, _fix(call["api"], known, verdict["library"], sources), sources)
         change = found.setdefault(seen["known"] or (seen["detail"] if is_missing else call["api"]), change)
         change.places += [place(call)] * (place(call) not in change.places)
     return list(found.values())
+
+
+def _harm(seen: Mapping[str, Any]) -> tuple[Any, ...]:
+    size = round(seen["size"], 3)
+    return list(_HARMS).index(seen["outcome"]), not size, seen["aspect"] == "gradient", -size
 
 
 def _own(findings: list[Any]) -> list[Any]:
@@ -97,19 +103,13 @@ def _own(findings: list[Any]) -> list[Any]:
     return [seen for seen in findings if seen["known"] or seen["aspect"] != "gradient" or not has_other]
 
 
-def _fix(known: Mapping[str, Any], verdict: Mapping[str, Any], sources: list[str]) -> str:
-    lines = [line.partition("  #")[0] for source in sources[:1] for line in source.splitlines()]
-    imports = [line for line in lines if line.startswith(("import ", "from ", "compat.enable"))]
-    checked = {"agrees": "agrees on your data", "runs": "runs"}.get(verdict["library"])
-    fixes = []
-    if (native := known.get("fix")) and (len(native["write"]) <= _SHORT or not checked):
-        fixes += [f"write `{native['write']}` for `{native['instead_of']}`"]
-    if checked:
-        is_library = any("tensorparity" in line for line in imports)
-        fixes += [
-            f"`{'; '.join(imports)}` ({checked})" if is_library else f"the adapter's rewrite ({checked})"
-        ]
-    return ", or ".join(fixes) or "none is known"
+def _fix(api: str, known: Mapping[str, Any], library: str, sources: list[str]) -> str:
+    checked = {"agrees": "agrees on your data", "runs": "runs"}.get(library)
+    native = fixes.native(api, known) if known else ""
+    offered = [native] if native and (len(native) <= 2 * _SHORT or not checked) else []
+    if checked and sources:
+        offered += [f"{fixes.rewritten(sources[0])} ({checked})"]
+    return ", or ".join(offered) or "none is known"
 
 
 def verdict_line(document: Document, target: str) -> str:

@@ -38,25 +38,3 @@ def where_gradient_term_leaves_the_range(
     return (wrt == "x") & (
         unbroadcast((flushed(facts, arg("y", 0)) == 0) & np.isinf(cast(1 / x)), ref.shape) > 0
     )
-
-
-def fits_gradient_term_leaves_the_range(
-    got: Array,
-    facts: Facts,
-    api: str,
-    wrt: str | None,
-    cot: Any,
-    inputs: Inputs,
-    dtype: str,
-    argument: Lookup,
-    tiny: float,
-    eps: float,
-    ref: Array,
-    bound: Array,
-    unbroadcast: Lookup,
-) -> Any:
-    top, bottom = fraction(facts, api, wrt, cot, inputs, dtype, argument)
-    lost = sum(np.where(np.abs(part) < tiny, tiny * eps / np.abs(part), 0) for part in (top, bottom))
-    return np.abs(got - ref) <= bound + unbroadcast(
-        np.where(top == 0, tiny * eps / np.abs(bottom), np.abs(top / bottom) * lost), ref.shape
-    )
