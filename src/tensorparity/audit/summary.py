@@ -24,7 +24,7 @@ _SHORT = 90
 
 
 @dataclass
-class Change:
+class NeededChange:
     """One cause, and the lines that meet it."""
 
     call: Mapping[str, Any]  # the one that shows it worst
@@ -75,18 +75,20 @@ def some_of(items: Iterable[str], limit: int) -> str:
     return ", ".join(listed[:limit]) + f" and {len(listed) - limit} more" * (len(listed) > limit)
 
 
-def changes(document: Document, target: str) -> list[Change]:
+def changes(document: Document, target: str) -> list[NeededChange]:
     """Wrong results, wrong gradients and wrong last digits; then crashes, errors and missing names."""
     pairs = [(call, seen) for call in document["calls"] for seen in _own(call["targets"][target]["seen"])]
     pairs.sort(key=lambda pair: _harm(pair[1]))
-    found: dict[Any, Change] = {}
+    found: dict[Any, NeededChange] = {}
     for call, seen in pairs:
         verdict, known = call["targets"][target], document["known"].get(seen["known"], {})
         sources = [document["rewrites"][target][api] for api in verdict["rewrites"]]
         is_missing = seen["outcome"] == "missing"
         unknown = "the framework has no such name" if is_missing else "not known; no entry's model fits this"
         cause = f"{known['summary']} ({known['id']})" if known else unknown
-        change = Change(call, seen, cause, _fix(call["api"], known, verdict["library"], sources), sources)
+        change = NeededChange(
+            call, seen, cause, _fix(call["api"], known, verdict["library"], sources), sources
+        )
         change = found.setdefault(seen["known"] or (seen["detail"] if is_missing else call["api"]), change)
         change.places += [place(call)] * (place(call) not in change.places)
     return list(found.values())

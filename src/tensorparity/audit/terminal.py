@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Iterator
 
 from tensorparity.audit import summary
-from tensorparity.audit.summary import Change, Document
+from tensorparity.audit.summary import Document, NeededChange
 
 SCREEN_LINES = 40
 _LISTED = 3
@@ -60,7 +60,7 @@ def whole(document: Document) -> Iterator[str]:
     yield summary.conclusion(document)
 
 
-def _change(number: int, change: Change, places: int, width: int) -> list[str]:
+def _change(number: int, change: NeededChange, places: int, width: int) -> list[str]:
     detail = change.detail if len(change.detail) <= width else f"{change.detail[:width]}..."
     return [
         f"  {number}. {summary.some_of(change.places, places)}: {change.name} {change.harm}: {detail}",
