@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 from support import ROOT, rows, settings
 
 from tensorparity.case.exercised import exercised
-from tensorparity.report import measurements, search
+from tensorparity.report import measurements, overview, search, tables
 from tensorparity.report.highlighting import highlight, prose
 from tensorparity.report.severity import EVERYDAY_DTYPES, deciding
+from tensorparity.results.store import Results
 from tensorparity.suite.harness import Harness
 from tensorparity.suite.parameter_uses import blamed
 
@@ -78,3 +79,15 @@ def test_the_manual_gives_the_outside_scores_of_their_one_source():
 
 def test_at_least_forty_causes_have_an_upstream_report(catalogue):
     assert sum(known.upstream.startswith("https://") for known in catalogue.known.values()) >= 40
+
+
+def test_the_readme_and_the_manual_give_the_baselines_totals():
+    totals = overview.tallies(overview.standings(tables.matrix(Results(ROOT / "reports" / "baseline"))))
+    readme, page = ((ROOT / name).read_text() for name in ("README.md", "docs/coverage.md"))
+    runs = [tally for target in ("paddle-cpu", "jittor-cpu") for tally in totals[target].values()]
+    assert f"Our {runs[0].total} APIs" in readme
+    assert f"| {' | '.join(tally.share for tally in runs)} |" in readme
+    assert f"| {' | '.join(str(tally.counts['silent']) for tally in runs)} |" in readme
+    for tally in runs:
+        right, *others = (tally.counts[standing] for standing in overview.STANDINGS)
+        assert f"| {right} ({tally.share}) | {' | '.join(map(str, others))} |" in page
