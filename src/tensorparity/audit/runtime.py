@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from tensorparity.core.protocols import Driver
+from tensorparity.engine.weight_names import filled_by
 from tensorparity.engine.weights import models_of, slots
 
 HELPERS = "device_kind gradients_of in_group laid_out rates set_up tabled take_steps weight_of with_gradients"
@@ -36,12 +37,11 @@ def set_up(driver: Driver, layer: Any, training: bool, weights: dict[str, Any]) 
 
 
 def _as_the_layer_splits_it(name: str, weight: Any, found: Container[str]) -> list[tuple[str, Any]]:
-    """PyTorch holds attention's three projections as one."""
-    owner, packed, kind = name.rpartition("in_proj_")
-    if not packed or name in found:
+    parts = filled_by(name, found)
+    if len(parts) < 2:
         return [(name, weight)]
-    size = weight.shape[0] // 3
-    return [(f"{owner}{part}_proj.{kind}", weight[i * size : (i + 1) * size]) for i, part in enumerate("qkv")]
+    size = weight.shape[0] // len(parts)
+    return [(part, weight[at * size : (at + 1) * size]) for at, part in enumerate(parts)]
 
 
 def weight_of(driver: Driver, layer: Any, name: str) -> Any:

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import os
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from tensorparity.audit import fixes
 from tensorparity.audit.verdicts import RANDOM
 from tensorparity.case.dialect import short_name
+from tensorparity.core.text import counted, short_line, some_of
 
 Document = Mapping[str, Any]
 _HARMS = {
@@ -58,21 +58,11 @@ def exit_status(document: Document, allow_unchecked: bool = False) -> int:
 
 
 def place(call: Mapping[str, Any]) -> str:
-    file = call["file"].rpartition("site-packages" + os.sep)[2].removeprefix(os.getcwd() + os.sep)
-    return f"{file}:{call['line']}"
+    return short_line(f"{call['file']}:{call['line']}")
 
 
 def named_place(call: Mapping[str, Any]) -> str:
     return f"{short_name(call['api'])} at {place(call)}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
-
-
-def some_of(items: Iterable[str], limit: int) -> str:
-    listed = list(dict.fromkeys(items))
-    return ", ".join(listed[:limit]) + f" and {len(listed) - limit} more" * (len(listed) > limit)
 
 
 def changes(document: Document, target: str) -> list[NeededChange]:

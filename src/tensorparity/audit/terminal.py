@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from tensorparity.audit import summary
 from tensorparity.audit.summary import Document, NeededChange
+from tensorparity.core.text import some_of
 
 SCREEN_LINES = 40
 _LISTED = 3
@@ -39,7 +40,7 @@ def _brief_target(document: Document, target: str, room: int) -> Iterator[str]:
     for number, change in enumerate(changes[:shown], 1):
         yield from _change(number, change, 1, _DETAIL)
     if rest := changes[shown:]:
-        names = summary.some_of((summary.named_place(change.call) for change in rest), 2 * _LISTED)
+        names = some_of((summary.named_place(change.call) for change in rest), 2 * _LISTED)
         yield f"  And {len(rest)} more, which --verbose or --html explains: {names}."
     yield from (f"  {line}" for line in library)
     yield ""
@@ -63,7 +64,7 @@ def whole(document: Document) -> Iterator[str]:
 def _change(number: int, change: NeededChange, places: int, width: int) -> list[str]:
     detail = change.detail if len(change.detail) <= width else f"{change.detail[:width]}..."
     return [
-        f"  {number}. {summary.some_of(change.places, places)}: {change.name} {change.harm}: {detail}",
+        f"  {number}. {some_of(change.places, places)}: {change.name} {change.harm}: {detail}",
         f"     cause: {change.cause}",
         f"     fix: {change.fix}",
     ]
@@ -71,6 +72,6 @@ def _change(number: int, change: NeededChange, places: int, width: int) -> list[
 
 def _gaps(document: Document, limit: int) -> list[str]:
     return [
-        f"NOT CHECKED: {summary.some_of(places, limit)}{': ' * bool(places)}{reason}"
+        f"NOT CHECKED: {some_of(places, limit)}{': ' * bool(places)}{reason}"
         for reason, places in summary.unchecked(document).items()
     ]

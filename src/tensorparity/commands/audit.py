@@ -13,7 +13,7 @@ from tensorparity.audit import archive, session, summary, terminal
 from tensorparity.core.errors import InputError
 from tensorparity.core.folders import require_room_in_cache, suite_root
 from tensorparity.core.outputs import AUDIT_JSON, PAGE, claim_output, write_output
-from tensorparity.core.text import printable
+from tensorparity.core.text import counted, printable
 from tensorparity.engine.catalogue import Catalogue
 from tensorparity.engine.engine import Engine
 from tensorparity.engine.options import (
@@ -85,7 +85,7 @@ def _report(document: dict[str, Any], options: argparse.Namespace) -> None:
 
 
 def _say_what_was_recorded(recording: dict[str, Any], file: Path) -> int:
-    calls = summary.counted(recording["calls"], "call")
+    calls = counted(recording["calls"], "call")
     lines = [f"Recorded {calls} in {file}, with samples of your data and weights. Nothing is checked yet."]
     lines += [f"NOT RECORDED: {what}" for what in recording["missed"]]
     lines += [f"The script failed: {line}" for line in recording["error"].splitlines()[-1:]]

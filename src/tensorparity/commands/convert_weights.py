@@ -6,14 +6,13 @@ import argparse
 from pathlib import Path
 
 from tensorparity.core.errors import InputError
-from tensorparity.core.text import printable
+from tensorparity.core.text import counted, printable
 from tensorparity.engine.options import REPEATED, read_pythons
 from tensorparity.engine.targets import frameworks, library_of, parse_target
 from tensorparity.engine.weight_names import Naming, WeightsError
 from tensorparity.port.check import require_name
 from tensorparity.port.conversion import convert_checkpoint
 from tensorparity.port.options import declare_port_options, read_pairs
-from tensorparity.port.partings import counted
 
 
 def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:

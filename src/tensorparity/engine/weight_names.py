@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import fnmatch
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -82,7 +82,7 @@ def pair(source: Mapping[str, Outline], model: Mapping[str, Outline], naming: Na
     problems = []
     skipped = {name for name in source if naming.skips(name) or naming.skips(naming.renamed(name))}
     for name in (name for name in source if name not in skipped):
-        targets = _targets(naming.renamed(name), model)
+        targets = filled_by(naming.renamed(name), model)
         for part, target in enumerate(targets):
             shape, wanted = source[name].shape, model[target].shape
             shape = (shape[0] // len(targets), *shape[1:]) if shape else shape
@@ -104,7 +104,7 @@ def pair(source: Mapping[str, Outline], model: Mapping[str, Outline], naming: Na
     return pieces
 
 
-def _targets(name: str, model: Mapping[str, Outline]) -> list[str]:
+def filled_by(name: str, model: Container[str]) -> list[str]:
     """PyTorch's attention holds its three projections in one weight; Paddle's has a layer for each."""
     if name in model:
         return [name]

@@ -15,15 +15,17 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tensorparity.audit import summary
+from tensorparity.audit import fixes, summary
 from tensorparity.audit.quotas import INDEX_NAME
 from tensorparity.audit.replayer import Replayer
+from tensorparity.core.text import short_line
+from tensorparity.engine.descriptions import of_known
 from tensorparity.engine.library_usage import usage
 from tensorparity.engine.targets import library_of
 from tensorparity.port.hosted import literal
 from tensorparity.port.hosts import Hosts, catalogue
 from tensorparity.port.pairing import Port
-from tensorparity.port.partings import Parting, PortReport, mention, short_line
+from tensorparity.port.partings import Parting, PortReport, mention
 from tensorparity.port.places import Arrays, Place, Readings, Shelved
 from tensorparity.port.remote_model import Pass, RemoteModel, Trace
 from tensorparity.worker.supervisor import RequestFailed
@@ -219,9 +221,8 @@ def _advice(suspect: Suspect, port: Port) -> list[str]:
     lines = [f"cause: {call}. {entry.summary} ({entry.id})" for entry in entries[:2]]
     lines = lines or [f"cause: {call} gives just this when it is ported as written"]
     library = library_of(port.model.target.framework)
-    if len(suspect.known) == len(entries) == 1 and (fix := entries[0].fix):
-        return [*lines, f"fix: for {fix.instead_of}, write {fix.write}"]
+    if len(suspect.known) == len(entries) == 1 and (fix := fixes.native(suspect.api, of_known(entries[0]))):
+        return [*lines, f"fix: {fix}"]
     if library and suspect.library_agrees:
-        statements = [line.partition("  #")[0] for line in usage(library, suspect.api).splitlines()]
-        return [*lines, f"fix: {'; '.join(statements)}"]
+        return [*lines, f"fix: {fixes.rewritten(usage(library, suspect.api))}"]
     return lines

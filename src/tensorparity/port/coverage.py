@@ -6,8 +6,9 @@ import math
 
 import numpy as np
 
+from tensorparity.core.text import counted, some_of
 from tensorparity.engine.weight_names import Naming
-from tensorparity.port.partings import PortReport, counted, mention, some_of
+from tensorparity.port.partings import PortReport, mention
 from tensorparity.port.places import Place, Shelved
 from tensorparity.port.remote_model import Pass, RemoteModel, Trace
 

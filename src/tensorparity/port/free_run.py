@@ -6,12 +6,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from tensorparity.core.text import counted
 from tensorparity.core.values import Array, is_inexact, limits
 from tensorparity.engine.weight_names import Naming
 from tensorparity.judge.measured import MEASURED, UPDATE, rule_for
 from tensorparity.port.hosts import Hosts
 from tensorparity.port.pairing import Port
-from tensorparity.port.partings import Curve, Parting, PortReport, counted
+from tensorparity.port.partings import Curve, Parting, PortReport
 from tensorparity.port.places import Place, Shelved
 from tensorparity.port.remote_model import RemoteModel
 

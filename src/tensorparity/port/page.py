@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from tensorparity.core.text import printable
+from tensorparity.core.text import printable, short_line
 from tensorparity.core.values import Array
-from tensorparity.port.partings import Curve, PortReport, short_line
+from tensorparity.port.partings import Curve, PortReport
 from tensorparity.report.templating import template
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 62, 410, 10, 190

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from tensorparity.core.text import short_line, some_of
 from tensorparity.core.values import Array
 
 SUMMARY_LINES = 40
-_NAMES_SHOWN = 3
 # Worst first. What is wrong in the forward pass also spoils all that follows it.
 _HARM = (
     *("activation", "tie", "training", "gradient", "buffer", "eval"),
@@ -116,20 +114,6 @@ class PortReport:
 
 def mention(texts: list[str], text: str) -> None:
     texts += [text] * (text not in texts)
-
-
-def some_of(names: Iterable[str]) -> str:
-    listed = list(names)
-    more = len(listed) - _NAMES_SHOWN
-    return ", ".join(listed[:_NAMES_SHOWN]) + f" and {more} more" * (more > 0)
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
-def short_line(line: str) -> str:
-    return line.rpartition("site-packages" + os.sep)[2].removeprefix(os.getcwd() + os.sep)
 
 
 def _at_most(count: int, lines: list[str]) -> list[str]:

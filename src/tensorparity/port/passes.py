@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from tensorparity.core.errors import InputError
+from tensorparity.core.text import some_of
 from tensorparity.judge.measured import Gap, value_gap
 from tensorparity.port import structure
 from tensorparity.port.causes import CauseFinder
 from tensorparity.port.coverage import Reach
 from tensorparity.port.evidence import Evidence
 from tensorparity.port.pairing import Port
-from tensorparity.port.partings import Parting, mention, some_of
+from tensorparity.port.partings import Parting, mention
 from tensorparity.port.places import Place, Readings
 from tensorparity.port.remote_model import Pass, RemoteModel, Trace
 

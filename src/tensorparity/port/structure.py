@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
+from tensorparity.core.text import short_line
 from tensorparity.port.hosted.dropout import Drop
 from tensorparity.port.pairing import Port
-from tensorparity.port.partings import Parting, short_line
+from tensorparity.port.partings import Parting
 from tensorparity.port.places import Place
 from tensorparity.port.remote_model import RemoteModel
 

@@ -9,13 +9,14 @@ from collections.abc import Callable
 import numpy as np
 
 from tensorparity.core.errors import InputError
+from tensorparity.core.text import counted
 from tensorparity.core.values import Array, is_inexact, limits, widen
 from tensorparity.judge.measured import MEASURED, Gap, sample, update_gap
 from tensorparity.judge.noise import typical
 from tensorparity.port.causes import CauseFinder
 from tensorparity.port.hosted.training import spread
 from tensorparity.port.pairing import Port
-from tensorparity.port.partings import Parting, PortReport, counted, mention
+from tensorparity.port.partings import Parting, PortReport, mention
 from tensorparity.port.places import Arrays, Place, Shelved
 from tensorparity.port.remote_model import RemoteModel, WorkerLost
 

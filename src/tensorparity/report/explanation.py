@@ -5,7 +5,7 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from tensorparity.core.text import escaped, fenced
+from tensorparity.core.text import counted, escaped, fenced
 from tensorparity.report import device_mapping
 from tensorparity.report.answers import answers
 from tensorparity.report.causes import Cause, causes, versions_of
@@ -13,7 +13,7 @@ from tensorparity.report.guide import Guide, OnTarget, Outcome, Sight
 from tensorparity.report.parameter_table import parameter_table
 from tensorparity.report.parameters import signature_text
 from tensorparity.report.remedies import how_rewritten, remedies
-from tensorparity.report.wording import caveats, counting, framework_name, verdict_sentence
+from tensorparity.report.wording import caveats, framework_name, verdict_sentence
 from tensorparity.report.worked_examples import met_once_renamed
 from tensorparity.results.record import AGREEING, SYMBOLS, FixRecord
 from tensorparity.results.store import Results
@@ -105,7 +105,7 @@ class Explanation:
                     yield textwrap.indent(_fix(fix), "      ")
             yield from (_wrapped(text, "  ") for text in self._once_renamed(target))
             if rest := len(on.differences[limit:]):
-                yield f"  {counting(rest, 'more difference' if limit else 'difference')}: see --all."
+                yield f"  {counted(rest, 'more difference' if limit else 'difference')}: see --all."
             yield from (
                 _wrapped(f"Given up for speed: {reason}", "  ") for reason in sorted(on.given_up)[:limit]
             )

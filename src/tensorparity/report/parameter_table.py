@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from tensorparity.core.text import counted
 from tensorparity.report.guide import Guide
 from tensorparity.report.parameters import Row, parameter_rows
-from tensorparity.report.wording import counting
 from tensorparity.results.store import Results
 
 NOT_EXERCISED = "not exercised"
@@ -42,7 +42,7 @@ def parameter_table(results: Results, guide: Guide, target: str) -> list[Paramet
             idle = "" if has_no_word or guide.api.endswith("__") else "not run for the verdict"
             table.append(ParameterOnTarget(row, NOT_EXERCISED if row.name in untried else idle, False, []))
         else:
-            seen = f"right in {use['agreeing']} of {counting(use['calls'], 'call')}"
+            seen = f"right in {use['agreeing']} of {counted(use['calls'], 'call')}"
             causes = [name for name in use["causes"] if name in results.known]
             table.append(ParameterOnTarget(row, seen, use["agreeing"] == use["calls"], causes))
     return table

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import jinja2
 
+from tensorparity.core.text import counted, some_of
 from tensorparity.report.file_names import api_page, cause_page
 from tensorparity.report.highlighting import highlight, prose
 from tensorparity.results.record import SYMBOLS
@@ -31,5 +32,6 @@ def _environment() -> jinja2.Environment:
     # A page that travels alone carries its style inside it.
     style = (ASSETS / "style.css").read_text(encoding="utf-8")
     environment.globals.update(symbols=SYMBOLS, api_page=api_page, cause_page=cause_page, style=style)
+    environment.globals.update(counted=counted, some_of=some_of)
     environment.filters.update(highlight=highlight, prose=prose)
     return environment

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from tensorparity.core.text import counted
 from tensorparity.report.guide import OnTarget
 from tensorparity.results.record import AGREEING
 
@@ -21,10 +22,6 @@ def framework_name(framework: str) -> str:
     return "PyTorch" if framework == "torch" else framework.capitalize()
 
 
-def counting(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
-
-
 def verdict_sentence(on: OnTarget, how: str) -> str:
     """`how` names the rewritten run."""
     verdict = on.verdict
@@ -42,7 +39,7 @@ def verdict_sentence(on: OnTarget, how: str) -> str:
 
 
 def calls_not_run(on: OnTarget) -> str:
-    return f"{len(on.not_run)} of {counting(len(on.calls), 'call')} not run"
+    return f"{len(on.not_run)} of {counted(len(on.calls), 'call')} not run"
 
 
 def caveats(on: OnTarget, how: str) -> list[str]:
