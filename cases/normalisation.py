@@ -1,5 +1,7 @@
 """Normalisation, and the distances that are built on a norm."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from tensorparity import FLOATS, NORMALISED, SCALED, Domain, operation, tensor
@@ -103,6 +105,16 @@ operation(
     weight=parameter("3"),
     bias=parameter("3"),
     **standardises((-1,), weight="weight", channels=False, eps=1e-3),
+)
+operation(
+    "F.layer_norm(x, (3,), weight, bias)",
+    lambda x, weight, bias: standardised(x, -1) * weight + bias,
+    name="F.layer_norm-frozen",
+    x=tensor("b 3"),
+    weight=replace(parameter("3"), gradient=False),
+    bias=replace(parameter("3"), gradient=False),
+    classes=("ordinary",),
+    **standardises((-1,), weight="weight", channels=False),
 )
 # The default epsilon is the dtype's, so PyTorch in float64 is another function, and cannot settle a gradient.
 operation(

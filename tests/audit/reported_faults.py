@@ -16,6 +16,7 @@ def on_paddle():
     x, kernel, rows = R(1, 1, 1, 5), tensor([[[[1.0, 10, 100]]]]), R(2, 3)
     F.conv2d(x, kernel, padding="same", dilation=2)  # same-padding-drops-dilation
     F.cross_entropy(L, CLASSES, weight=WEIGHT, label_smoothing=0.2)  # soft-labels-are-weighted-by-row
+    nn.CrossEntropyLoss(weight=WEIGHT)(L, CLASSES)  # same
     F.pad(R(1, 1, 4, 4), (-1, 1, -2, 1), "circular")  # circular-pad-wraps-before-cropping
     nn.BatchNorm1d(1, track_running_stats=False).eval()(R(3, 1))  # lacks-layer-names
     torch.flip(rows, dims=(0,))  # says-axis-for-dim
@@ -34,6 +35,9 @@ def on_paddle():
     F.binary_cross_entropy(chance, target)  # targets-get-no-gradient
     F.kl_div(chance.log(), target, reduction="sum")  # targets-get-no-gradient
     R(5).requires_grad_().unfold(0, 3, 1)  # unfold-gradient-drops-overlaps
+    frozen = nn.LayerNorm(3).requires_grad_(False)
+    frozen.weight.copy_(WEIGHT)
+    frozen(L.clone().requires_grad_())  # frozen-layer-norm-drops-its-weight
     q = R(1, 2, 3, 2).sin()
     F.scaled_dot_product_attention(q, q, q)  # attention-has-heads-third
     F.avg_pool1d(R(1, 2, 9), (7,), (3,), (3,), True)  # orders-options-otherwise
@@ -75,8 +79,11 @@ def on_jittor():
     nn.ReLU(inplace=True)(L.clone())  # layers-lack-keywords
     with torch.no_grad():
         nn.GRU(2, 1, batch_first=True)(R(2, 3, 2))  # batch-first-output-is-time-first
+        nn.Conv1d(1, 2, 1)(R(1, 1, 3))  # same
         nn.LSTM(2, 1, 2, bidirectional=True)(torch.ones(3, 1, 2))  # same
+    nn.Embedding(3, 2, padding_idx=2)(CLASSES)  # embedding-layer-trains-padding
     weight = nn.Parameter(torch.ones(2))
+    nn.init.constant_(weight, 1.0)  # same
     adam = torch.optim.Adam([weight], lr=0.1)
     for _ in range(2):
         weight.backward(torch.ones(2))  # has-no-backward

@@ -14,7 +14,7 @@ import numpy as np
 from tensorparity.audit.layer_names import layer_names
 from tensorparity.audit.recorded_call import RecordedCall
 from tensorparity.case.model import Sample
-from tensorparity.core.values import Array, Tensor, is_differentiable, is_inexact, limits, widen
+from tensorparity.core.values import Array, Tensor, cast, is_differentiable, is_inexact, limits, widen
 from tensorparity.engine.engine import Engine
 from tensorparity.judge import noise
 from tensorparity.judge.compare import Mismatch
@@ -58,7 +58,8 @@ class RecordedExpectation(Expectation):
         self.wrt = list(self._gradients)
 
     def on(self, sample: Sample) -> RecordedExpectation:
-        return self._on(sample)
+        narrowed = {name: replace(t, array=cast(t.array, t.dtype)) for name, t in sample.tensors.items()}
+        return self._on(replace(sample, inputs={**sample.inputs, **narrowed}))
 
     def own_names(self, values: Mapping[str, Any]) -> dict[str, Any]:
         names: dict[str, Any] = {"layout": self.call.layout, "strided": bool(self.call.layout)}
@@ -113,7 +114,8 @@ class RecordedExpectation(Expectation):
             scale = np.abs(wide) + _room(narrow, wide, self.sample.tensors[name].dtype, sizes)
             if name in moved:
                 scale = scale + noise.own_error(moved[name].array, wide) / limits(self.dtype).eps
-            found[name] = Gradient(wide, scale, np.zeros(()), np.asarray(np.isfinite(self.values[name])))
+            checked = np.asarray(np.isfinite(self.values[name]) & ~np.isnan(wide))
+            found[name] = Gradient(wide, scale, np.zeros(()), checked)
         return found
 
     def _gradients_one_rounding_away(self) -> dict[str, Tensor]:

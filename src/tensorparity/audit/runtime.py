@@ -15,25 +15,32 @@ HELPERS = "device_kind gradients_of in_group laid_out rates set_up tabled take_s
 
 
 def set_up(driver: Driver, layer: Any, training: bool, weights: dict[str, Any]) -> None:
-    """Give a layer the recorded weights, in its own layout, such that gradients reach them."""
-    models, found = models_of(driver), slots(driver, layer)
+    """Give a layer the recorded weights, in its own layout, such that gradients reach them.
+
+    A weight of None is one that its constructor got.
+    """
+    models, passed = models_of(driver), [name for name, weight in weights.items() if weight is None]
+    found = {name: slot for name, slot in slots(driver, layer).items() if name not in passed}
     models.set_training(layer, training)
-    weights = dict(pair for item in weights.items() for pair in _as_the_layer_splits_it(*item, found))
+    given = [item for item in weights.items() if item[0] not in passed]
+    weights = dict(pair for item in given for pair in _as_the_layer_splits_it(*item, found))
     # Paddle's recurrent layers list each weight twice.
     names = {id(found[name].tensor): name for name in weights if name in found}
     unfilled = {name for name, slot in found.items() if id(slot.tensor) not in names}
     if absent := sorted(weights.keys() - found.keys() | unfilled):
         raise ValueError(f"only one of the two layers has {', '.join(absent)}")
-    replaced: dict[int, Any] = {}
-    for slot in found.values():
-        name = names[id(slot.tensor)]
-        weight = weights[name].transpose([1, 0]) if slot.transposed else weights[name]
-        if tuple(weight.shape) != tuple(slot.tensor.shape):
-            raise ValueError(f"the layer's {name} has the shape {tuple(slot.tensor.shape)}")
-        models.substitute(slot.layer, slot.own_name, replaced.setdefault(id(slot.tensor), weight))
-    for held in vars(layer).values():  # and keep a list of them for a fused kernel
-        if isinstance(held, list):
-            held[:] = [replaced.get(id(item), item) for item in held]
+    replaced = {}
+    for key, name in names.items():
+        replaced[key] = weights[name].transpose([1, 0]) if found[name].transposed else weights[name]
+        if tuple(replaced[key].shape) != tuple(found[name].tensor.shape):
+            raise ValueError(f"the layer's {name} has the shape {tuple(found[name].tensor.shape)}")
+    # A list may hold the weights again for a fused kernel, or hide an inner layer, as in Jittor's Conv1d.
+    lists = [held for held in vars(layer).values() if isinstance(held, list)]
+    hidden = [slot for held in lists for item in held for slot in slots(driver, item).values()]
+    for slot in (slot for slot in (*found.values(), *hidden) if id(slot.tensor) in replaced):
+        models.substitute(slot.layer, slot.own_name, replaced[id(slot.tensor)])
+    for held in lists:
+        held[:] = [replaced.get(id(item), item) for item in held]
 
 
 def _as_the_layer_splits_it(name: str, weight: Any, found: Container[str]) -> list[tuple[str, Any]]:

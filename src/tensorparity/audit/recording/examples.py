@@ -13,6 +13,7 @@ from tensorparity.audit.recording.expressions import dtype_name, is_unchanged, s
 from tensorparity.audit.recording.layouts import layout_of
 
 _UNINITIALISED = frozenset("empty empty_like new_empty empty_strided".split())
+_INITIALISERS = "torch.nn.init."
 _CONVERSIONS = frozenset("to type type_as float half bfloat16 double".split())
 Example = dict[str, Any]
 
@@ -47,7 +48,8 @@ class Taken:
     def __post_init__(self) -> None:
         tracked = [name for name, tensor in self.tensors.items() if getattr(tensor, "requires_grad", False)]
         layouts = {name: found for name, tensor in self.tensors.items() if (found := layout_of(tensor))}
-        self.example |= {"wrt": tracked if torch.is_grad_enabled() else [], "layouts": layouts}
+        is_in_graph = torch.is_grad_enabled() and not self.api.startswith(_INITIALISERS)
+        self.example |= {"wrt": tracked if is_in_graph else [], "layouts": layouts}
         calm = [{"body": self.example.pop("calm")}] if "calm" in self.example else []
         with torch.no_grad():
             kept = sampled([self.example, *calm], self.tensors, [])
@@ -88,7 +90,7 @@ class Taken:
         frame, by_input = frames.users_frame(), plain | {"body": [*plain["body"], name]}
         if plain["body"][-1] == name:
             return [plain]
-        if self.api.startswith("torch.nn.init.") or frames.drops_result(frame):
+        if self.api.startswith(_INITIALISERS) or frames.drops_result(frame):
             return [by_input]
         is_read = name in changed and frames.reads_again(frame, self.tensors[name])
         return [plain, by_input] if is_read else [plain]

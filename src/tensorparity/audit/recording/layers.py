@@ -100,7 +100,7 @@ def _example(layer: Any, built: Construction, args: Any, kwargs: Any, arguments:
     state = {k: v for k, v in layer.state_dict(keep_vars=True).items() if k != "num_batches_tracked"}
     names = {key: arguments.name(weight, _identifier(key)) for key, weight in state.items()}
     passed = {key for key in layer._buffers if key in built.parameters}
-    weights = ", ".join(f"{key!r}: {name}" for key, name in names.items() if key not in passed)
+    weights = ", ".join(f"{key!r}: {None if key in passed else name}" for key, name in names.items())
     buffers = [key for key in layer._buffers if key in names and key not in passed and layer.training]
     results = [
         f"layer({arguments.listed(args, kwargs)})",
