@@ -64,7 +64,8 @@ def test_another_interpreter_needs_no_tensorparity(tmp_path):
     options = ("--targets=paddle-cpu", *pythons)
     assert tensorparity("run", *ONE_CASE, "--require-targets", *options, cwd=tmp_path).returncode == 0
     code = "import torch; torch.nn.Linear(2, 3)(torch.ones(1, 2))"
-    assert "2 same as written" in tensorparity("audit", "-c", code, *options, cwd=tmp_path).stdout
+    audit = tensorparity("audit", "-c", code, *options, cwd=tmp_path)
+    assert "2 calls compared, and none differs" in audit.stdout
 
 
 def test_doctor_says_what_a_target_lacks(tmp_path):
