@@ -61,6 +61,7 @@ ADAPTER = Adapter(
     confirmed=(
         "AMD AVX2, g++ 12 for znver2",
         "AMD AVX2, g++ 12 for znver3",
+        "AMD AVX2, g++ 13 for znver3",
         "AMD AVX-512, g++ 12 for znver3",
         "AMD AVX-512, g++ 13 for icelake-server",
     ),
