@@ -28,8 +28,9 @@ each("ceil", np.ceil, tolerance=EXACT)
 each("trunc", np.trunc, tolerance=EXACT)
 each("frac", lambda x: x - np.trunc(x))
 each("positive", np.positive, spellings="method", tolerance=EXACT)
-for name in "exp exp2 expm1 square reciprocal sin cos tan sinh cosh deg2rad rad2deg".split():
+for name in "exp exp2 square reciprocal sin cos tan sinh cosh deg2rad rad2deg".split():
     each(name, getattr(np, name))
+each("expm1", np.expm1, gradient=FLOORED)  # its gradient is the result plus 1
 for name in "sqrt log log2 log10 log1p".split():
     each(name, getattr(np, name), POSITIVE)
 each("rsqrt", lambda x: x**-0.5, POSITIVE)
@@ -132,6 +133,16 @@ for name in "torch.clamp", "torch.clip":
         spellings=EVERY,
         tolerance=EXACT,
     )
+record(
+    "torch.clamp",
+    lambda x, min, max: np.clip(x, min, max),
+    x=X,
+    min=tensor("3", Domain(-1, 0)),
+    max=tensor("3", Domain(0, 1)),
+    label="between",
+    dtypes="float32",
+    tolerance=EXACT,
+)
 record("torch.clamp_min", lambda x, min: np.maximum(x, min), x=X, min=[0.25, ROW], spellings=EVERY)
 record("torch.clamp_max", lambda x, max: np.minimum(x, max), x=X, max=[0.25, ROW], spellings=EVERY)
 

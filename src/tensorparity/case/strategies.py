@@ -142,5 +142,7 @@ def _ordinary(
     if fresh and not dtype.startswith("complex"):
         for index in draw(st.sets(st.integers(0, count - 1))):
             same_sign = [value for value in (*pool, values[index]) if value * values[index] > 0]
-            values[index] = draw(st.floats(min(same_sign), max(same_sign)))
+            value = draw(st.floats(min(same_sign), max(same_sign)))
+            if np.float32(value) not in np.float32(values):  # ties are a class of their own
+                values[index] = value
     return values

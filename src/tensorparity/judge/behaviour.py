@@ -27,7 +27,8 @@ def behaves(model: Behaviour, mismatch: Mismatch, expectation: Expectation) -> b
     if got is None:
         return mismatch.message == f"structure {describe_structure(results)}"
     if mismatch.aspect == "gradient":
-        return mismatch.part == "values" and _fits_gradient(model, mismatch, expectation)
+        fits = (_fits_gradient(model, mismatch, expectation, side) for side in (0, 1, -1))
+        return mismatch.part == "values" and any(fits)
     result = None if mismatch.of_input else results.get(mismatch.path)
     if result is None or mismatch.part == "dtype" or result.size != got.array.size:
         return False
@@ -48,11 +49,11 @@ def _largest(array: Array) -> Array:
     return np.asarray(np.abs(array).max(initial=0, where=np.isfinite(array)))
 
 
-def _fits_gradient(model: Behaviour, mismatch: Mismatch, expectation: Expectation) -> bool:
-    """Along a few directions, which costs the same at any size."""
+def _fits_gradient(model: Behaviour, mismatch: Mismatch, expectation: Expectation, side: int) -> bool:
+    """Along a few directions, which costs the same at any size. At a kink, one side's slope is taken."""
     assert mismatch.got is not None
     name, got = mismatch.path, widen(mismatch.got.array)
-    x = expectation.values[name]
+    x = expectation.values[name] + side * 2 * _STEP
     floats = [path for path, leaf in expectation.leaves.items() if is_differentiable(leaf.dtype)]
 
     def loss(moved: Array) -> float:
