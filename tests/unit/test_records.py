@@ -77,3 +77,11 @@ def test_the_gate_keeps_every_case_and_every_witness(catalogue):
     assert gate < full
     assert {name for name, _ in gate} == set(catalogue.cases)
     assert {(w.case, w.dtype) for known in catalogue.known.values() for w in known.witnesses} <= gate
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_drawn_call_holds_no_tie_at_which_its_reference_would_be_one_of_two_right_answers(catalogue, seed):
+    case = catalogue.cases["Tensor.kthvalue-calls"]
+    for sample in generated_samples(case, "float32", PROFILES["deep"], seed):
+        values = sample.inputs["x"].array.ravel().tolist()
+        assert len(set(values)) == len(values)
