@@ -143,6 +143,6 @@ def _ordinary(
         for index in draw(st.sets(st.integers(0, count - 1))):
             same_sign = [value for value in (*pool, values[index]) if value * values[index] > 0]
             value = draw(st.floats(min(same_sign), max(same_sign)))
-            if np.float32(value) not in np.float32(values):  # ties are a class of their own
+            if np.float32(value) not in np.array(values, "float32"):  # ties are a class of their own
                 values[index] = value
     return values
