@@ -37,8 +37,11 @@ def start(device: str) -> dict[str, Any]:
         jt.flags.use_cuda_host_allocator = 0  # else jt.array stays on the host until an operation reads it
         os.environ["TENSORPARITY_JITTOR_DEVICE"] = device
         facts |= {"card": "CUDA", "cards": 1, "tf32": False}
-    # With g++ 12, loading a kernel turns on flush-to-zero. Load one now, so that no result depends on
-    # what ran before. nvcc's kernels always flush.
+    # Jittor builds its copy of a one-element array once, for the first dtype that it meets, and after a
+    # narrow one it drops bytes. Let that be the widest, so that no result depends on what ran before.
+    number = jt.array([3], "int64")
+    read(jt.array([0, 0], "int64") * (number * number) + number)
+    # With g++ 12, loading a kernel turns on flush-to-zero. nvcc's kernels always flush.
     tiny = make(np.full(2, 1e-20, "float32"), "float32", False)
     return facts | {"flush_to_zero": not read(tiny * tiny).view("int32").any()}
 

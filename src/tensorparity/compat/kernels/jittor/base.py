@@ -12,6 +12,10 @@ os.environ.setdefault("FIX_TORCH_ERROR", "0")  # else Jittor imports PyTorch, wh
 
 import jittor as jt
 
+from tensorparity.compat.kernels.jittor import scalar_copy
+
+scalar_copy.build_for_the_widest_dtype()
+
 HAS_COMPLEX = False
 IS_LAZY = True
 HOOKS_SEE_EARLIER_USES = False

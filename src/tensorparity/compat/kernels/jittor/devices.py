@@ -6,6 +6,8 @@ from typing import Any
 
 import jittor as jt
 
+from tensorparity.compat.kernels.jittor import scalar_copy
+
 
 def card_count() -> int:
     """A process uses one card at most."""
@@ -19,6 +21,7 @@ def default_place() -> int | None:
 def set_default_place(card: int | None) -> None:
     if card != default_place():
         jt.flags.use_cuda = int(card is not None)
+        scalar_copy.build_for_the_widest_dtype()  # each device has its own kernels
 
 
 def place_of(x: Any) -> int | None:
