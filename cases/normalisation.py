@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from tensorparity import FLOATS, NORMALISED, SCALED, Domain, operation, tensor
-from tensorparity.case.cancellation import normalising
+from tensorparity.case.cancellation import cosine_terms, normalising
 
 SINGLE = ("float32",)
 NORM = dict(dtypes=SINGLE, gradient=NORMALISED)
@@ -72,20 +72,8 @@ def normalize_terms(p, dim):
     return dict(gradient=NORMALISED.with_terms(terms))
 
 
-def cosine_terms(dim):
-    """The gradient for x is (y / |y| - cosine * x / |x|) / |x|, which is 0 along x."""
-
-    def terms(values, wrt, incoming):
-        own, other = values[wrt], values["y" if wrt == "x" else "x"]
-        length = np.maximum(np.linalg.norm(own, axis=dim, keepdims=True), 1e-8)
-        own, other = abs(own) / length, abs(normalize(other, 2, dim, 1e-8))
-        return (
-            abs(np.expand_dims(incoming, dim))
-            * (other + (own * other).sum(dim, keepdims=True) * own)
-            / length
-        )
-
-    return dict(gradient=NORMALISED.with_terms(terms))
+def cosines(dim):
+    return dict(gradient=NORMALISED.with_terms(cosine_terms("x", "y", dim)))
 
 
 # The normalised shape is an argument, so its size is fixed. 33 is past a vector's width.
@@ -180,8 +168,6 @@ operation(
     x=tensor("m n"),
     **NORM | normalize_terms(1, 0),
 )
-operation("F.cosine_similarity(x, y)", lambda x, y: cosine_similarity(x, y), **ROWS | cosine_terms(1))
-operation(
-    "F.cosine_similarity(x, y, dim=0)", lambda x, y: cosine_similarity(x, y, 0), **ROWS | cosine_terms(0)
-)
+operation("F.cosine_similarity(x, y)", lambda x, y: cosine_similarity(x, y), **ROWS | cosines(1))
+operation("F.cosine_similarity(x, y, dim=0)", lambda x, y: cosine_similarity(x, y, 0), **ROWS | cosines(0))
 operation("F.pairwise_distance(x, y)", lambda x, y: np.linalg.norm(x - y + 1e-6, axis=-1), **ROWS)

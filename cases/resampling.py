@@ -49,27 +49,33 @@ def pixel_position(coordinate, size, padding_mode, align_corners):
     return low + share * span if padding_mode == "zeros" else np.clip(low + share * span, 0, size - 1)
 
 
-def grid_sample(x, grid, mode="bilinear", padding_mode="zeros", align_corners=False):
-    weights = []
-    for coordinate, size in (grid[..., 1], x.shape[2]), (grid[..., 0], x.shape[3]):
-        position = pixel_position(coordinate, size, padding_mode, align_corners)
-        position = np.rint(position) if mode == "nearest" else position
-        weights.append(np.maximum(1 - abs(position[..., None] - np.arange(size)), 0))
-    return np.einsum("bchw,bijh,bijw->bcij", x, *weights)
+def pixel_distances(x, grid, padding_mode, align_corners, rounded=False):
+    """For each axis of the image, from every point of the grid to every pixel."""
+    for coordinate, size in zip(np.moveaxis(grid, -1, 0)[::-1], x.shape[2:], strict=True):
+        points = coordinate.reshape(len(x), np.prod(grid.shape[1:-1]))
+        position = pixel_position(points, size, padding_mode, align_corners)
+        yield abs((np.rint(position) if rounded else position)[..., None] - np.arange(size))
+
+
+def weighted_pixels(x, grid, weights):
+    axes = "dhw"[-len(weights) :]
+    rule = f"bc{axes},{','.join('bp' + axis for axis in axes)}->bcp"
+    return np.einsum(rule, x, *weights).reshape(*x.shape[:2], *grid.shape[1:-1])
+
+
+def grid_sample(x, grid, mode="bilinear", padding_mode="zeros", align_corners=None):
+    distances = pixel_distances(x, grid, padding_mode, align_corners, rounded=mode == "nearest")
+    return weighted_pixels(x, grid, [np.maximum(1 - distance, 0) for distance in distances])
 
 
 def corner_terms(values, wrt, incoming):
     """The slope between two pixels is their difference, which is taken after each has been weighted."""
     if wrt != "grid":
         return 0.0
-    x, grid, near = values["x"], values["grid"], []
-    for coordinate, size in (grid[..., 1], x.shape[2]), (grid[..., 0], x.shape[3]):
-        position = pixel_position(
-            coordinate, size, values.get("padding_mode", "zeros"), values.get("align_corners", False)
-        )
-        near.append(abs(position[..., None] - np.arange(size)) <= 1)
-    corners = np.einsum("bchw,bijh,bijw,bcij->bij", abs(x), *near, abs(incoming))
-    return corners[..., None] * np.array([x.shape[3], x.shape[2]]) / 2
+    x, grid = values["x"], values["grid"]
+    distances = pixel_distances(x, grid, values.get("padding_mode", "zeros"), values.get("align_corners"))
+    corners = weighted_pixels(abs(x), grid, [distance <= 1 for distance in distances])
+    return (corners * abs(incoming)).sum(1)[..., None] * np.array(x.shape[:1:-1]) / 2
 
 
 def affine_grid(theta, size, align_corners=False):
@@ -373,17 +379,6 @@ record(
 )
 
 
-def sampled(x, grid, mode="bilinear", padding_mode="zeros", align_corners=None):
-    rank = grid.shape[-1]
-    weights = []
-    for coordinate, size in zip(np.moveaxis(grid, -1, 0)[::-1], x.shape[2:], strict=True):
-        position = pixel_position(coordinate.reshape(len(x), -1), size, padding_mode, align_corners)
-        position = np.rint(position) if mode == "nearest" else position
-        weights.append(np.maximum(1 - abs(position[..., None] - np.arange(size)), 0))
-    rule = f"bc{'dhw'[-rank:]},{','.join('bp' + axis for axis in 'dhw'[-rank:])}->bcp"
-    return np.einsum(rule, x, *weights).reshape(*x.shape[:2], *grid.shape[1:-1])
-
-
 def grid_of(theta, size, align_corners=None):
     centres = [(2 * np.arange(n) + 1 - n) / (n - 1 if align_corners else n) for n in size[2:]]
     points = np.meshgrid(*centres, indexing="ij")[::-1]
@@ -398,11 +393,12 @@ for rank in 2, 3:
     points = tensor("1 2 3 2" if rank == 2 else "1 1 2 3 3", Domain(-1.5, 1.5))
     record(
         "F.grid_sample",
-        sampled,
+        grid_sample,
         x=picture("1 "),
         grid=points,
         mode="nearest",
         padding_mode=["border", "reflection"],
+        gradient=FLOORED.with_terms(corner_terms),
         **GRIDS,
     )
     record(

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import special
 
 from tensorparity import FLOORED, NORMALISED, Domain, constant, record, tensor, written
+from tensorparity.case.cancellation import cosine_terms
 
 WIDE = ("float32", "float64")
 X, ROW = tensor("3 4"), tensor("4")
@@ -234,15 +235,6 @@ def cosine(x1, x2, dim=1, eps=1e-8):
     return (x1 * x2).sum(dim) / first / second
 
 
-def cosine_terms(values, wrt, incoming):
-    """Each element's gradient is the difference of two terms of up to 1 / |x|, which cancel along x."""
-    own = np.broadcast_to(values[wrt], values["x1"].shape)
-    dim = int(incoming.size == len(own))
-    terms = 2 * abs(np.expand_dims(incoming, dim)) / np.linalg.norm(own, axis=dim, keepdims=True)
-    terms = np.broadcast_to(terms, own.shape)
-    return terms if own.shape == values[wrt].shape else terms.sum(0, keepdims=True)
-
-
 def padded_cosine(x1, x2):
     """The loss adds 1e-12 to each squared length."""
     return (x1 * x2).sum(-1) / np.sqrt(((x1**2).sum(-1) + 1e-12) * ((x2**2).sum(-1) + 1e-12))
@@ -279,7 +271,7 @@ record(
     forms="torch.nn.CosineSimilarity(...)(x1, x2)",
     dim=[0, -1],
     eps=1e-3,
-    **PAIRS | dict(gradient=NORMALISED.with_terms(cosine_terms)),
+    **PAIRS | dict(gradient=NORMALISED.with_terms(cosine_terms("x1", "x2"))),
 )
 record(
     "F.pairwise_distance",

@@ -22,6 +22,12 @@ def paired(name, function, spellings=EVERY, x=X, y=None, **options):
     record(f"torch.{name}", lambda x, y: function(x, y), x=x, y=y or [X, ROW], spellings=spellings, **options)
 
 
+def log_ndtr_terms(values, wrt, incoming):
+    """The slope is exp(-x^2 / 2 - result) / sqrt(2 pi), and far below 0 the two terms nearly cancel."""
+    half_square, result = values["x"] ** 2 / 2, special.log_ndtr(values["x"])
+    return abs(incoming) * np.exp(-half_square - result) / np.sqrt(2 * np.pi) * (half_square - result)
+
+
 for name, function in dict(abs=abs, neg=np.negative, sign=np.sign, sgn=np.sign, floor=np.floor).items():
     each(name, function, tolerance=EXACT)
 each("ceil", np.ceil, tolerance=EXACT)
@@ -71,7 +77,13 @@ each("special.expit", special.expit, gradient=FLOORED)
 each("special.erf", special.erf)
 each("special.entr", special.entr, POSITIVE, tolerance=FLOORED)
 each("special.ndtr", special.ndtr, tolerance=FLOORED)
-each("special.log_ndtr", special.log_ndtr, tolerance=FLOORED, dtypes=WIDE)
+each(
+    "special.log_ndtr",
+    special.log_ndtr,
+    tolerance=FLOORED,
+    gradient=FLOORED.with_terms(log_ndtr_terms),
+    dtypes=WIDE,
+)
 each("special.erfcx", special.erfcx, Domain(-2, 4), gradient=FLOORED, dtypes=WIDE)
 each("special.i0e", special.i0e, gradient=FLOORED)
 for name in "i1", "i1e":

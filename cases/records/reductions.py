@@ -82,8 +82,9 @@ def spread(name, power, with_mean=False):
         by_axes,
         dim=[1, (0, 2)],
         correction=[0, 2],
-        refuses=lambda dim, unbiased, keepdim, correction: (
-            (keepdim and dim is None) or (not unbiased and correction is not None)
+        refuses=lambda dim, unbiased, keepdim, correction, by_position: (
+            (keepdim and dim is None)
+            or (correction is not None and (not unbiased or "unbiased" in by_position))
         ),
         **shared,
     )
@@ -155,6 +156,13 @@ record(
 )
 
 
+def shares(interpolation):
+    """All but `linear` jump at a rank, so their ranks are kept exact: else the side depends on a rounding."""
+    if interpolation == "linear":
+        return tensor("2", Domain(0.1, 0.9))
+    return tensor("2", Domain(0.1, 0.9), gradient=False, then=lambda q: np.round(q * 64) / 64)
+
+
 def quantiles(name, function, x):
     def reference(x, q, dim=None, keepdim=False, *, interpolation="linear"):
         return function(x, q, dim, method=interpolation, keepdims=keepdim)
@@ -163,7 +171,7 @@ def quantiles(name, function, x):
         f"torch.{name}",
         reference,
         x=x,
-        q=[0.375, lambda interpolation: tensor("2", Domain(0.1, 0.9), gradient=interpolation == "linear")],
+        q=[0.375, shares],
         dim=1,
         interpolation=["lower", "higher", "midpoint", "nearest"],
         spellings="method out",

@@ -72,6 +72,27 @@ def deviating(*, root: bool = False, correction: int = 1) -> Terms:
     return terms
 
 
+def cosine_terms(first: str, second: str, dim: int = 1) -> Terms:
+    """Of a cosine's gradient for x: (y / |y| - cosine * x / |x|) / |x|, which is 0 along x."""
+
+    def terms(values: Mapping[str, Any], wrt: str | None, incoming: Array) -> Array | float:
+        if wrt is None:
+            return 0.0
+        axis, eps = values.get("dim", dim), values.get("eps", 1e-8)
+
+        def length(array: Array) -> Array:
+            return np.asarray(np.maximum(np.linalg.norm(array, axis=axis, keepdims=True), eps))
+
+        x, y = np.broadcast_arrays(values[wrt], values[second if wrt == first else first])
+        own, other = np.abs(x) / length(x), np.abs(y) / length(y)
+        along = (own * other).sum(axis, keepdims=True) * own
+        sizes = np.abs(np.expand_dims(incoming, axis)) * (other + along) / length(x)
+        spread = tuple(at for at, size in enumerate(values[wrt].shape) if size == 1)
+        return np.asarray(sizes.sum(spread, keepdims=True))
+
+    return terms
+
+
 def whole_quotient(values: Mapping[str, Any], wrt: str | None, incoming: Array) -> Array | float:
     """Of a float32 remainder's gradient for y, which is minus the whole part of x / y.
 

@@ -135,7 +135,10 @@ class Spelling:
 
     @property
     def is_refused(self) -> bool:
-        return bool(self.form.refuses and self.form.ask(self.form.refuses, self.get))
+        def argument(name: str) -> Any:
+            return self.get(name) if name in self.form.parameters else {"by_position": self.by_position}[name]
+
+        return bool(self.form.refuses and self.form.ask(self.form.refuses, argument))
 
     @property
     def writes(self) -> bool:

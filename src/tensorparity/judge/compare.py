@@ -105,8 +105,11 @@ def _cancellation(expectation: Expectation, tolerance: Tolerance, wrt: str | Non
     """One rounding of each term that the usual formula subtracts."""
     if tolerance.terms is None:
         return _NO_BOUND
+    values, spelling = expectation.values, expectation.computation.spelling
+    if spelling:
+        values = spelling.arguments(values) | values
     try:
-        sizes = tolerance.terms(expectation.values, wrt, expectation.first_weights)
+        sizes = tolerance.terms(values, wrt, expectation.first_weights)
     except Exception as error:
         raise BrokenCase(f"its tolerance raises {type(error).__name__}: {error}") from error
     return error_bound(ROUNDED, dtype, np.asarray(sizes))
