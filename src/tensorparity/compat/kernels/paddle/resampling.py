@@ -65,4 +65,8 @@ def pixels_at(x: Any, places: Any) -> Any:
 
 
 def sample_linearly(x: Any, grid: Any, padding_mode: str, align_corners: bool) -> Any:
-    return F.grid_sample(x, grid, "bilinear", padding_mode, align_corners)
+    def refuse(incoming: Any) -> list[Any]:
+        raise RuntimeError("Paddle's grid_sample has no second derivative")
+
+    detour = Detour(refuse)  # the kernel crashes unless the image gets a gradient too
+    return detour.leave(F.grid_sample(*detour.enter(x, grid), "bilinear", padding_mode, align_corners))
