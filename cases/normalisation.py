@@ -146,6 +146,15 @@ operation(
     **AFFINE,
     **standardises((0, 2), weight="weight"),
 )
+operation(
+    "F.batch_norm(x, mean, var, weight, bias)",
+    batch_norm,
+    name="F.batch_norm-frozen",
+    classes=("ordinary",),
+    **BATCH,
+    **AFFINE | dict(bias=replace(AFFINE["bias"], gradient=False)),
+    **NORM,
+)
 TRACKED = dict(api="torch.nn.functional.batch_norm", dtypes=SINGLE, gradient=False, writes=True, **BATCH)
 operation(
     "F.batch_norm(x, mean, var, training=True); mean, var",

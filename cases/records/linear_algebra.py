@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import linalg
 
-from tensorparity import FLOORED, NORMALISED, SPREAD, UNIT, record, tensor, written
+from tensorparity import FLOORED, NORMALISED, SCALED, SPREAD, UNIT, record, tensor, written
 
 WIDE = ("float32", "float64")
 LEFT, RIGHT, VECTOR = tensor("2 3"), tensor("3 4"), tensor("3")
@@ -30,6 +30,14 @@ record(
     "torch.kron", lambda x, y: np.kron(x, y), x=LEFT, y=[tensor("2 2"), VECTOR], spellings=BOTH, views=False
 )
 record("torch.trace", lambda x: np.trace(x), x=[tensor("3 3"), LEFT], spellings="method")
+
+
+def vecdot_terms(values, wrt, incoming):
+    """Where y is spread along the summed axis, its slope is a sum of x, which can cancel."""
+    is_spread = wrt == "y" and values["y"].ndim == 1 and values["dim"] == 0
+    return abs(incoming * values["x"]).sum(0) if is_spread else 0.0
+
+
 record(
     "torch.linalg.vecdot",
     lambda x, y, /, *, dim=-1: (x * y).sum(dim),
@@ -37,6 +45,7 @@ record(
     y=[LEFT, VECTOR],
     dim=0,
     spellings="out",
+    gradient=SCALED.with_terms(vecdot_terms),
 )
 record(
     "torch.linalg.multi_dot",
@@ -53,6 +62,15 @@ record(
     mat1=LEFT,
     mat2=RIGHT,
     **SCALES,
+)
+record(
+    "torch.addmm",
+    lambda x, mat1, mat2: x + mat1 @ mat2,
+    label="row",
+    x=tensor("4"),
+    mat1=LEFT,
+    mat2=RIGHT,
+    dtypes="float32",
 )
 record(
     "torch.addmv",

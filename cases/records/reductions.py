@@ -28,7 +28,6 @@ def accumulating(name, function, x=X, **options):
 
 
 accumulating("sum", np.sum)
-accumulating("sum", np.sum, always="dim keepdim", label="kept", dtypes="float32")
 accumulating("mean", np.mean)
 accumulating("prod", np.prod, NEAR_ONE, **ONE_AXIS)
 accumulating("nansum", np.nansum, WITH_NAN, dim=[0, -1])

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import settings
 
-from tensorparity.case.calls import as_case, generated_samples, listed_spellings, spellings
+from tensorparity.case.calls import as_case, generated_samples, listed_spellings, spelling_named, spellings
 from tensorparity.case.case_files import load_cases
 from tensorparity.case.exercised import exercised
 from tensorparity.case.forms import Form
@@ -44,6 +44,25 @@ def test_one_record_gives_each_form_and_says_what_it_passed(tmp_path):
     passed = exercised(as_case(case, one) for one in listed_spellings(case).values())
     assert passed["diagonal"] == passed["input"] == ["keyword", "position"]
     assert passed["out"] == ["keyword"]
+
+
+def test_each_float_tensor_is_frozen_alone_and_trained_alone(tmp_path):
+    line = 'record("torch.f", lambda a, b, c, m: a, a=(X := tensor("2")), b=X, c=X, m=mask("2"))'
+    calls = listed_spellings(load(tmp_path, line)["f-calls"]).values()
+    trained = {"".join(name for name in "abc" if one.tensors[name].gradient) for one in calls}
+    assert trained == {"abc", "ab", "ac", "bc", "a", "b", "c"}
+
+
+def test_a_call_that_is_only_drawn_can_be_named_unless_it_is_refused(tmp_path):
+    line = """record(
+        "torch.f", lambda x, a=0, b=0, c=0: x, x=tensor("2"), a=1, b=2, c=3,
+        refuses=lambda a, c, by_position: c and not a and "a" in by_position,
+    )"""
+    case = load(tmp_path, line)["f-calls"]
+    assert "torch.f(x, 1, 2, 3)" not in listed_spellings(case)
+    assert spelling_named(case, "torch.f(x, 1, 2, 3)").chosen == dict(a=1, b=2, c=3)
+    assert spelling_named(case, "torch.f(x, 0, 2, 3)") is None
+    assert spelling_named(case, "torch.f(x, 1, 2, 4)") is None
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,9 @@ from tensorparity.case.edges import ordinary_sample
 from tensorparity.case.forms import LAYOUTS, Form, Spelling
 from tensorparity.case.model import Case, Sample
 from tensorparity.case.strategies import QUIET, Profile, tensors_of
+from tensorparity.core.values import is_differentiable
+
+_STYLES = ("usual", "position", "keyword")
 
 
 def spellings(form: Form) -> Iterator[Spelling]:
@@ -24,7 +27,7 @@ def spellings(form: Form) -> Iterator[Spelling]:
     alone = [Spelling(form, {name: value}) for name, values in options.items() for value in values]
     singles = [one for one in (Spelling(form), *alone) if not one.is_refused]
     yield from singles
-    yield from (replace(one, style="position") for one in singles)
+    yield from (one for single in singles if not (one := replace(single, style="position")).is_refused)
     placed = {name for one in singles for name in one.chosen}
     for (first, values), (second, others) in itertools.combinations(options.items(), 2):
         for value, other in itertools.product(values, others):
@@ -75,6 +78,7 @@ def listed_spellings(case: Case) -> dict[str, Spelling]:
     if case.tolerance.k == 0 and case.form.views:  # what only moves elements reads its strides by argument
         alone = [one for one in found if len(one.chosen) == 1 and one.style == "usual"]
         found += filter(lambda one: one.fits_layout, [replace(one, layout="cropped") for one in alone])
+    found += _with_frozen_tensors(found, case.dtypes[0]) if case.gradient else []
     labelled: dict[str, Spelling] = {}
     for one in {(one.text, one.layout, *one.tensors.items()): one for one in found}.values():
         text = _label(one)
@@ -82,6 +86,34 @@ def listed_spellings(case: Case) -> dict[str, Spelling]:
         label = next(label for label in itertools.chain([text], numbered) if label not in labelled)
         labelled[label] = replace(one, label=label)
     return labelled
+
+
+def _with_frozen_tensors(calls: list[Spelling], dtype: str) -> list[Spelling]:
+    """Each tensor frozen alone, and trained alone: some kernels go wrong unless all get a gradient."""
+    first_with: dict[tuple[tuple[str, int], ...], Spelling] = {}
+    for call in calls:
+        floats = {k: spec for k, spec in call.tensors.items() if is_differentiable(spec.dtype_under(dtype))}
+        first_with.setdefault(tuple((k, len(spec.axes)) for k, spec in floats.items() if spec.gradient), call)
+    return [
+        replace(call, frozen=frozen)
+        for ranks, call in first_with.items()
+        for count in (sorted({1, len(ranks) - 1}) if len(ranks) > 1 else ())
+        for frozen in itertools.combinations(dict(ranks), count)
+    ]
+
+
+def spelling_named(case: Case, label: str) -> Spelling | None:
+    """A listed call, or one that is only drawn, with up to three values chosen."""
+    assert case.form is not None
+    if listed := listed_spellings(case).get(label):
+        return listed
+    options = case.form.alternatives
+    for names in (names for count in (1, 2, 3) for names in itertools.combinations(options, count)):
+        for *values, style in itertools.product(*map(options.__getitem__, names), _STYLES):
+            one = Spelling(case.form, dict(zip(names, values, strict=True)), style, label=label)
+            if not one.is_refused and _label(one) == label:
+                return one
+    return None
 
 
 def _label(spelling: Spelling) -> str:
@@ -93,7 +125,8 @@ def _label(spelling: Spelling) -> str:
         if (spec.axes, spec.dtype) != ((usual := plain.get(name, spec)).axes, usual.dtype)
         or (name not in plain and len(spelling.form.values.get(name, ())) > 1)
     ]
-    notes = ", ".join(changed + ["strided"] * (spelling.layout == "strided"))
+    changed += ["strided"] * (spelling.layout == "strided")
+    notes = ", ".join(changed + [f"{name} frozen" for name in spelling.frozen])
     return f"{spelling.text}  # {notes}" if notes else spelling.text
 
 
@@ -132,7 +165,7 @@ def _samples(draw: st.DrawFn, case: Case, dtype: str) -> Sample:
     assert form is not None
     options = {name: st.sampled_from(values) for name, values in form.alternatives.items()}
     chosen = draw(st.fixed_dictionaries({}, optional=options))
-    style = draw(st.sampled_from(["usual", "position", "keyword"]))
+    style = draw(st.sampled_from(_STYLES))
     spelling = Spelling(form, chosen, style, draw(st.sampled_from(["", *LAYOUTS * form.views])))
     hypothesis.assume(not spelling.is_refused and spelling.fits_layout)
     tensors = draw(tensors_of(tuple(spelling.tensors.items()), "ordinary", dtype, True))

@@ -6,7 +6,7 @@ import functools
 import inspect
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -115,6 +115,7 @@ class Spelling:
     chosen: Mapping[str, Any] = field(default_factory=dict)  # in place of the plain or default values
     style: str = "usual"  # what is needed by position and the rest by keyword; or position, keyword, out
     layout: str = ""
+    frozen: tuple[str, ...] = ()  # tensors that get no gradient
     label: str = ""  # by which a witness names a listed call
 
     @functools.cached_property
@@ -149,7 +150,7 @@ class Spelling:
         found: dict[str, TensorSpec] = {}
         for name, value in self.given.items():
             found |= {name: value} if isinstance(value, TensorSpec) else getattr(value, "tensors", {})
-        return found
+        return found | {name: replace(found[name], gradient=False) for name in self.frozen}
 
     @functools.cached_property
     def by_position(self) -> list[str]:

@@ -14,7 +14,7 @@ import numpy as np
 import scipy.special
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
-from tensorparity.case.calls import listed_spellings, sample_of
+from tensorparity.case.calls import listed_spellings, sample_of, spelling_named
 from tensorparity.case.dialect import short_name
 from tensorparity.case.edges import plain_sample
 from tensorparity.case.literals import from_literal
@@ -223,8 +223,11 @@ def _generated(table: Table, case: Case, dtype: str) -> Sample:
     assert case.spelling is not None
     if "call" not in table.data:
         return sample_of(case, case.spelling, dtype)
-    listed = listed_spellings(case)
-    return sample_of(case, listed[table.names("call", listed)[0]], dtype)
+    label = table.names("call", None)[0]
+    spelling = spelling_named(case, label)
+    if spelling is None:
+        table.fail("call", unknown("call", label, listed_spellings(case)))
+    return sample_of(case, spelling, dtype)
 
 
 def _patterns(table: Table, key: str, names: Collection[str]) -> tuple[str, ...]:

@@ -36,8 +36,10 @@ def spelled_out(key: Any, rank: int) -> list[Any]:
     return [one for part in found for one in ([slice(None)] * spare if part is ... else [part])]
 
 
-def old_or_written(got: Array, x: Array, value: Any, cot: Any, wrt: str | None) -> Any:
-    """For a write that lands on other elements. The gradient of a single value sums some of the weights."""
+def old_or_written(got: Array, call: Any, cot: Any, wrt: str | None) -> Any:
+    """For a write that lands on other elements. A value's gradient sums a weight for each of its copies."""
     if wrt is None:
-        return (got == x) | (got == np.float32(value))
-    return (got == cot) | (got == 0) if wrt == "x" else np.abs(got) <= np.abs(cot).clip(max=2).sum() / 8
+        return (got == call.x) | (got == np.float32(call.value))
+    if wrt == "x":
+        return (got == cot) | (got == 0)
+    return np.abs(got) <= np.abs(cot).max() * np.size(call.x[call.key]) / np.size(call.value)
