@@ -16,8 +16,14 @@ LIBRARY = ROOT / "src" / "tensorparity" / "compat"
 THROUGH_NUMPY = re.compile(r"^numpy$|^np\.asarray$|\.(numpy|tolist|numpy_code|__array__)$")
 READERS = {
     "paddle": {"base.to_numpy"},
-    # Jittor's own linalg is `numpy_code` too, and only a draw tells the state of its generator.
-    "jittor": {"base.to_numpy", "matrices._computed", "random_numbers._probe"},
+    # Jittor's own linalg is `numpy_code` too, and only a draw tells the state of its generator. The guard
+    # reads a constant of its own, as the library loads.
+    "jittor": {
+        "base.to_numpy",
+        "matrices._computed",
+        "random_numbers._probe",
+        "scalar_copy.build_for_the_widest_dtype",
+    },
 }
 PRIVATE = re.compile(
     r"^(paddle|jittor|jt)\b.*\.(_(?!_)|(base|core|fluid|pir|compiler)\b)|^jittor_(core|utils)|_C_ops"
