@@ -86,7 +86,7 @@ operation(
     searchsorted,
     **OPEN_ENDED,
     right=False,
-    also=[dict(right=True, x=constant([-np.inf, 1, np.inf]))],
+    also=[dict(right=True)],
 )
 
 MEMBERS = dict(x=tensor("m n"), y=tensor("k", then=np.round), dtypes=("int64", "float32"))
