@@ -228,6 +228,12 @@ def symmetric(x):
     return dominant((x + x.swapaxes(-1, -2)) / 2)
 
 
+def norm_over_gap(values, wrt, incoming):
+    """A solver rounds against the whole matrix, and that turns a vector towards its nearest neighbour."""
+    eigenvalues = np.linalg.eigvalsh(values["x"])
+    return 0.0 if wrt else abs(eigenvalues).max() / np.diff(eigenvalues).min()
+
+
 def halved(x):
     """PyTorch's gradient for a symmetric argument is that through its symmetric part."""
     return (x + x.swapaxes(-1, -2)) / 2
@@ -405,11 +411,13 @@ solver(
     UPLO="U",
     spellings="out",
 )
-solver(
+record(
     "unsigned(torch.linalg.eigh(...))",
     lambda x, UPLO="L": [abs(part) for part in np.linalg.eigh(halved(x))],
     x=SYMMETRIC,
     UPLO="U",
+    dtypes=WIDE,
+    tolerance=NORMALISED.with_terms(norm_over_gap),
 )
 solver("torch.linalg.eigvals(...).real.sum(-1)", lambda x: np.trace(x, 0, -2, -1), x=[SQUARE, SQUARES])
 solver(

@@ -103,12 +103,12 @@ def _with_frozen_tensors(calls: list[Spelling], dtype: str) -> list[Spelling]:
 
 
 def spelling_named(case: Case, label: str) -> Spelling | None:
-    """A listed call, or one that is only drawn, with up to three values chosen."""
+    """A listed call, or one that is only drawn, with up to four values chosen."""
     assert case.form is not None
     if listed := listed_spellings(case).get(label):
         return listed
     options = case.form.alternatives
-    for names in (names for count in (1, 2, 3) for names in itertools.combinations(options, count)):
+    for names in (names for count in (1, 2, 3, 4) for names in itertools.combinations(options, count)):
         for *values, style in itertools.product(*map(options.__getitem__, names), _STYLES):
             one = Spelling(case.form, dict(zip(names, values, strict=True)), style, label=label)
             if not one.is_refused and _label(one) == label:
