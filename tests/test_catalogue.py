@@ -8,6 +8,7 @@ from support import ROOT, settings
 
 from tensorparity.adapters import LIBRARIES
 from tensorparity.engine.programs import rewrites_of
+from tensorparity.report import overview, tables
 from tensorparity.results.baseline import disagreements, require_baseline_quality
 from tensorparity.results.store import Results, write_records
 
@@ -61,6 +62,36 @@ def test_800_apis_ran_on_every_target(baseline):
     for (case, _, target), cell in baseline.cells().items():
         ran[target].update([baseline.counted_as[baseline.cases[case]["api"]]] * bool(cell["examples"]))
     assert len(set.intersection(*ran.values())) >= 800
+
+
+def test_no_api_is_called_right_for_want_of_the_input_that_an_entry_knows(catalogue, baseline):
+    """A layer that shares its function's rare difference needs a witness of its own."""
+    standings = overview.standings(tables.matrix(baseline))
+    right = set(standings.loc[standings["as_written"] == "same", ["target", "counts_as"]].itertuples(False))
+    api_of = {name: baseline.counted_api(case["api"]) for name, case in baseline.cases.items()}
+    shown = {
+        (cell["target"], api_of[item["case"]], finding["known"])
+        for item in baseline.items()
+        for cell in item["cells"]
+        for finding in cell["findings"]
+        if finding["inputs"] == "ordinary"
+    }
+    witnessed = {
+        (target, name, effect)
+        for name, known in catalogue.known.items()
+        for witness in known.witnesses
+        for target in baseline.targets
+        if witness.sample.input_class == "ordinary" and (target, api_of[witness.case], name) in shown
+        for effect in witness.effects
+        if not effect.is_general and not effect.only_rewritten
+    }
+    named = {
+        (target, api_of[case.id], name)
+        for target, name, effect in witnessed
+        for case in filter(effect.names, catalogue.cases.values())
+    }
+    assert named & shown
+    assert sorted(cell for cell in named - shown if cell[:2] in right) == []
 
 
 def names_in(source):
