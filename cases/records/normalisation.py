@@ -1,12 +1,10 @@
 """Normalisations, embeddings and dropout, each as a function and as a layer."""
 
-from functools import partial
-
 import numpy as np
 
 from tensorparity import EXACT, NORMALISED, SCALED, Domain, constant, record, tensor
+from tensorparity.case.cancellation import normalising
 
-norm = partial(record, eps=0.25, tolerance=NORMALISED)
 CUBE, CHANNELS = tensor("2 4 3"), tensor("4")
 MEAN, VARIANCE = tensor("4", gradient=False), tensor("4", Domain(0.5, 2), gradient=False)
 
@@ -78,19 +76,58 @@ def instance_norm(
     return by_statistics(x, running_mean, running_var, weight, bias, eps)
 
 
+def norm(template, reference, *, over, centred=True, **values):
+    """`over` gives a call's axes, or else its number of groups; or None where it takes no statistics of x."""
+
+    def terms(call, wrt, incoming):
+        if wrt != "x" or (span := over(call)) is None:
+            return 0.0
+        weight = call.get("weight", call.get("w"))
+        usual = normalising(
+            **{"axes" if isinstance(span, tuple) else "groups": span},
+            weight="weight",
+            channels="normalized_shape" not in call,
+            centred=centred,
+            eps=call["eps"],
+        )
+        return usual(dict(x=call["x"], weight=1.0 if weight is None else weight), wrt, incoming)
+
+    gradient = NORMALISED.with_terms(terms)
+    record(template, reference, **dict(eps=0.25, tolerance=NORMALISED, gradient=gradient) | values)
+
+
+def trailing(call):
+    return last(call["normalized_shape"])
+
+
+def in_groups(call):
+    return call["num_groups"]
+
+
+def each_channel(call, across_batch):
+    return (0,) * across_batch + tuple(range(2, call["x"].ndim))
+
+
 def shaped(normalized_shape):
     return tensor(" ".join(map(str, np.ravel(normalized_shape))))
 
 
-SHAPES = dict(x=CUBE, normalized_shape=[(3,), [4, 3]])
+SHAPES = dict(over=trailing, x=CUBE, normalized_shape=[(3,), [4, 3]])
 norm("F.layer_norm", layer_norm, weight=shaped, bias=shaped, **SHAPES)
-norm("F.rms_norm", rms_norm, weight=shaped, eps=[1e-6, 0.25], always="eps", **SHAPES)
+norm("F.rms_norm", rms_norm, centred=False, weight=shaped, eps=[1e-6, 0.25], always="eps", **SHAPES)
 norm(
-    "F.group_norm", group_norm, x=[CUBE, tensor("2 4 2 2")], num_groups=[2, 4], weight=CHANNELS, bias=CHANNELS
+    "F.group_norm",
+    group_norm,
+    over=in_groups,
+    x=[CUBE, tensor("2 4 2 2")],
+    num_groups=[2, 4],
+    weight=CHANNELS,
+    bias=CHANNELS,
 )
 norm(
     "F.batch_norm",
     batch_norm,
+    over=lambda call: each_channel(call, True) if call["training"] else None,
     x=[CUBE, tensor("3 4"), tensor("2 4 2 2")],
     running_mean=MEAN,
     running_var=VARIANCE,
@@ -102,6 +139,7 @@ norm(
 norm(
     "F.instance_norm",
     instance_norm,
+    over=lambda call: each_channel(call, False) if call["use_input_stats"] else None,
     x=[CUBE, tensor("2 4 2 2")],
     running_mean=[None, MEAN],
     running_var=lambda running_mean: running_mean and VARIANCE,
@@ -139,6 +177,7 @@ norm(
 norm(
     "holding(torch.nn.RMSNorm(...), w)(x)",
     lambda x, w, normalized_shape, eps=None, elementwise_affine=True: rms_norm(x, normalized_shape, w, eps),
+    centred=False,
     w=lambda normalized_shape, elementwise_affine: shaped(normalized_shape) if elementwise_affine else None,
     eps=[1e-6, 0.25],
     always="eps",
@@ -150,6 +189,7 @@ norm(
     lambda x, w, b, num_groups, num_channels, eps=1e-5, affine=True, *, bias=True: group_norm(
         x, num_groups, w, b, eps
     ),
+    over=in_groups,
     x=[CUBE, tensor("2 4 2 2")],
     num_groups=[2, 4],
     num_channels=4,
@@ -179,6 +219,14 @@ def tracking(across_batch):
     return reference
 
 
+def unless_tracked(across_batch):
+    return lambda call: (
+        each_channel(call, across_batch)
+        if call.get("seen") is None or not call["track_running_stats"]
+        else None
+    )
+
+
 def batch(rank, **options):
     return tensor(["2 4 3", "2 4 2 2", "2 4 2 1 2"][rank - 1], **options)
 
@@ -195,6 +243,7 @@ norm(
     lambda x, seen, w, b, num_features, eps=1e-5, momentum=0.1, affine=True, track_running_stats=True, *, bias=True: (
         tracking(True)(x, seen, w, b, num_features, eps, momentum, track_running_stats)
     ),
+    over=unless_tracked(True),
     momentum=[0.25, None],
     **TRACKING,
 )
@@ -203,6 +252,7 @@ norm(
     lambda x, seen, w, b, num_features, eps=1e-5, momentum=0.1, affine=False, track_running_stats=False, *, bias=True: (
         tracking(False)(x, seen, w, b, num_features, eps, momentum, track_running_stats)
     ),
+    over=unless_tracked(False),
     momentum=0.25,
     **TRACKING,
 )

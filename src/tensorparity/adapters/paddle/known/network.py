@@ -74,11 +74,12 @@ def slope_rounding(x: Array, cot: Array) -> Any:
 
 def slopes_beside(grid: Array, reference: Lookup) -> list[Any]:
     """The grid's gradient on either side of each point. Along its own axis it is constant between pixels."""
+    rank = grid.shape[-1]
 
     def along(axis: int, step: float) -> Any:
-        return np.broadcast_to(reference(grid=grid + step * np.eye(2)[axis]), grid.shape)[..., axis]
+        return np.broadcast_to(reference(grid=grid + step * np.eye(rank)[axis]), grid.shape)[..., axis]
 
-    return [np.stack([along(0, step), along(1, step)], -1) for step in (-(2.0**-8), 2.0**-8)]
+    return [np.stack([along(axis, step) for axis in range(rank)], -1) for step in (-(2.0**-8), 2.0**-8)]
 
 
 def fits_grids_align_corners(
@@ -99,21 +100,35 @@ def fits_grids_align_corners(
 
 
 def where_grid_gradient_at_the_border(
-    padding_mode: Any, grid: Array, x: Array, wrt: str | None, ref: Array
+    argument: Lookup, grid: Array, x: Array, wrt: str | None, ref: Array
 ) -> Any:
     return (
         wrt == "grid"
-        and padding_mode != "zeros"
+        and argument("padding_mode", 3, "zeros") != "zeros"
         and (ref == 0) & (np.abs(grid) >= 1 - 1 / np.array(x.shape[:1:-1]))
     )
 
 
 def fits_a_slope_at_the_border(
-    got: Array, grid: Array, x: Array, align_corners: bool, reference: Lookup, cot: Array, result: Array
+    got: Array, grid: Array, x: Array, argument: Lookup, reference: Lookup, cot: Array, result: Array
 ) -> Any:
-    pixels_per_unit = (np.array(x.shape[:1:-1]) - align_corners) / 2
+    pixels_per_unit = (np.array(x.shape[:1:-1]) - bool(argument("align_corners", 4, False))) / 2
     down_to_zero = (cot * result).sum(1)[..., None] * pixels_per_unit
     models = [*slopes_beside(grid, reference), down_to_zero, -down_to_zero]
+    return np.any([np.abs(got - model) <= slope_rounding(x, cot) for model in models], 0)
+
+
+def fits_aligned_slopes(got: Array, grid: Array, x: Array, like: Lookup, cot: Array) -> Any:
+    def weighted(points: Array) -> Any:
+        return (cot * like(grid=points, align_corners=True)).sum(1)
+
+    here, axes = weighted(grid), np.eye(grid.shape[-1])
+    models = [
+        np.stack([(weighted(grid + step * axis) - here) / step for axis in axes], -1)
+        for step in (-1e-6, 1e-6)
+    ]
+    down_to_zero = -here[..., None] * (np.array(x.shape[:1:-1]) - 1) / 2
+    models.append(np.where(grid == 1, down_to_zero, np.nan))
     return np.any([np.abs(got - model) <= slope_rounding(x, cot) for model in models], 0)
 
 
