@@ -3,6 +3,7 @@
 import numpy as np
 
 from tensorparity import NUMBERS, SCALED, operation, tensor
+from tensorparity.case.cancellation import chain_terms
 
 MISFITS = [dict(x=tensor("2 3"), y=tensor("2 3")), dict(x=tensor("2 3"), y=tensor("1"))]
 MATRICES = dict(x=tensor("m k"), y=tensor("k n"), invalid=MISFITS)
@@ -45,19 +46,10 @@ operation(
 )
 
 
-def chain_terms(values, wrt, incoming):
-    """The inner product is rounded, and its terms can cancel."""
-    x, y, z = (np.abs(values[name]) for name in "xyz")
-    if wrt is None:
-        return x @ y @ z
-    g = np.abs(incoming)
-    return {"x": g @ (y @ z).T, "y": x.T @ g @ z.T, "z": (x @ y).T @ g}[wrt]
-
-
 operation(
     "torch.linalg.multi_dot([x, y, z])",
     lambda x, y, z: x @ y @ z,
-    tolerance=SCALED.with_terms(chain_terms),
+    tolerance=SCALED.with_terms(chain_terms("xyz")),
     x=tensor("m 2"),
     y=tensor("2 3"),
     z=tensor("3 n"),

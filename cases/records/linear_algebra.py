@@ -4,6 +4,7 @@ import numpy as np
 from scipy import linalg
 
 from tensorparity import FLOORED, NORMALISED, SCALED, SPREAD, UNIT, record, tensor, written
+from tensorparity.case.cancellation import chain_terms
 
 WIDE = ("float32", "float64")
 LEFT, RIGHT, VECTOR = tensor("2 3"), tensor("3 4"), tensor("3")
@@ -52,6 +53,7 @@ record(
     lambda tensors: np.linalg.multi_dot(tensors),
     tensors=[written("[a, b, c]", a=LEFT, b=RIGHT, c=tensor("4 2")), written("[a, b]", a=VECTOR, b=RIGHT)],
     spellings="out",
+    tolerance=SCALED.with_terms(chain_terms("abc")),
 )
 SCALES = dict(beta=[0.5, 0], alpha=-2.0, spellings="method inplace out")
 BATCHES = dict(batch1=tensor("2 2 3"), batch2=tensor("2 3 4"))

@@ -93,6 +93,21 @@ def cosine_terms(first: str, second: str, dim: int = 1) -> Terms:
     return terms
 
 
+def chain_terms(names: str) -> Terms:
+    """Of a product of three matrices, each named by a letter. The inner product's terms can cancel."""
+
+    def terms(values: Mapping[str, Any], wrt: str | None, incoming: Array) -> Array | float:
+        if names[2] not in values:
+            return 0.0
+        x, y, z = (np.abs(values[name]) for name in names)
+        if wrt is None:
+            return np.asarray(x @ y @ z)
+        g = np.abs(incoming)
+        return np.asarray((g @ (y @ z).T, x.T @ g @ z.T, (x @ y).T @ g)[names.index(wrt)])
+
+    return terms
+
+
 def whole_quotient(values: Mapping[str, Any], wrt: str | None, incoming: Array) -> Array | float:
     """Of a float32 remainder's gradient for y, which is minus the whole part of x / y.
 

@@ -55,10 +55,11 @@ def fits_interpolate_steps_by_the_sizes(
     )
 
 
-def as_nearest_sampling_rounds_halves_away(x: Array, grid: Array, reference: Lookup) -> Any:
+def as_nearest_sampling_rounds_halves_away(x: Array, grid: Array, reference: Lookup, argument: Lookup) -> Any:
     sizes = np.array(x.shape[:1:-1])
-    position = (grid + 1) / 2 * (sizes - 1)
-    return reference(grid=np.trunc(position + np.copysign(0.5, position)) / (sizes - 1) * 2 - 1)
+    middle, pixels_per_unit = (sizes - 1) / 2, (sizes - bool(argument("align_corners", 4, False))) / 2
+    position = middle + grid * pixels_per_unit
+    return reference(grid=(np.trunc(position + np.copysign(0.5, position)) - middle) / pixels_per_unit)
 
 
 def fits_grouped_transposed_convolution_reads_other_channels(
